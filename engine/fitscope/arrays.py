@@ -1,0 +1,10 @@
+"""Array types shared by the whole engine."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+EPS = float(np.finfo(np.float64).eps)

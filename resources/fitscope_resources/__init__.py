@@ -1,0 +1,1 @@
+"""Files that ship with Fitscope: examples, the model library, help and icons."""
