@@ -1,0 +1,19 @@
+"""Fit curves with no starting values, see every step, and get an honest verdict."""
+
+from fitscope.api import fit, steps
+from fitscope.data import Table, read_table
+from fitscope.errors import InputError
+from fitscope.result import Result
+from fitscope.step import Step
+from fitscope.verdicts.verdict import Verdict
+
+__all__ = [
+    "InputError",
+    "Result",
+    "Step",
+    "Table",
+    "Verdict",
+    "fit",
+    "read_table",
+    "steps",
+]

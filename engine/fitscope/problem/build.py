@@ -1,0 +1,143 @@
+"""Builds a Problem from a formula, data and constraints. The API, command and window all come here."""
+
+import math
+from collections.abc import Mapping
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitscope.arrays import Array, Indices, Mask
+from fitscope.errors import InputError
+from fitscope.formula import Model, parse, parse_model, substitute, symbol
+from fitscope.problem.curve import Curve
+from fitscope.problem.inputs import Predictors, as_array, as_number, as_variables, check_names, name_rows
+from fitscope.problem.problem import Problem
+
+Bounds = Mapping[str, tuple[float | None, float | None]]
+
+_LARGEST = 1e150
+"""Beyond this, or below its reciprocal, a sum of squares leaves the range of a float."""
+
+
+def build_problem(
+    model: str | Model,
+    x: Predictors,
+    y: ArrayLike,
+    *,
+    sigma: ArrayLike | None = None,
+    bounds: Bounds | None = None,
+    fixed: Mapping[str, float] | None = None,
+    tied: Mapping[str, str] | None = None,
+    scale_errors: bool = False,
+    use: Mask | None = None,
+) -> Problem:
+    """Rows outside `use`, and rows with an empty (NaN) cell, are left out."""
+    variables = as_variables(x)
+    if not isinstance(model, Model):
+        model = parse_model(model, variables)
+    curve = build_curve(model, fixed or {}, tied or {})
+    # A constant model still needs one variable, to give its curve a length.
+    variables = {name: variables[name] for name in model.variables or list(variables)[:1]}
+    columns = {**variables, " y": as_array("y", y)}
+    if sigma is not None:
+        deviations = as_array("sigma", sigma)
+        columns[" sigma"] = deviations if deviations.ndim else np.full(columns[" y"].shape, deviations)
+    columns, rows = _usable_rows(columns, use)
+    lower, upper = _box(curve, bounds or {})
+    problem = Problem(
+        curve,
+        {name: columns[name] for name in variables},
+        columns[" y"],
+        columns.get(" sigma"),
+        lower,
+        upper,
+        rows,
+        scale_errors or sigma is None,
+    )
+    _check_data(problem)
+    return problem
+
+
+def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str]) -> Curve:
+    check_names("fixed", fixed, model.parameters)
+    check_names("A tie", tied, model.parameters)
+    ties = {name: parse(text, ()).expression for name, text in tied.items()}
+    reported = {name: symbol(name) for name in model.parameters}
+    expression = model.expression
+    if ties:
+        for name, tie in ties.items():
+            check_names(f"The tie of {name}", sorted(tie.names), model.parameters)
+            if name in fixed:
+                raise InputError(f"{name} is both locked and tied. Choose one.")
+        try:
+            order = list(TopologicalSorter({name: tie.names for name, tie in ties.items()}).static_order())
+        except CycleError as cycle:
+            raise InputError(f"These ties go round in a circle: {' → '.join(cycle.args[1])}.") from None
+        for name in filter(ties.__contains__, order):
+            reported[name] = substitute(ties[name], {symbol(k): v for k, v in reported.items()})
+        expression = substitute(expression, {symbol(name): reported[name] for name in ties})
+    held = {name: np.float64(as_number(f"The fixed {name}", value)) for name, value in fixed.items()}
+    names = tuple(name for name in model.parameters if name not in held and name not in ties)
+    return Curve(model, expression, names, held, reported)
+
+
+def _box(curve: Curve, bounds: Bounds) -> tuple[Array, Array]:
+    check_names("bounds", bounds, curve.model.parameters)
+    lower, upper = np.full(len(curve.names), -math.inf), np.full(len(curve.names), math.inf)
+    for name, pair in bounds.items():
+        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
+            raise InputError(f"The bounds of {name} must be a pair: (low, high).")
+        low, high = (
+            default if end is None else as_number(f"A bound of {name}", end, finite=False)
+            for end, default in zip(pair, (-math.inf, math.inf), strict=True)
+        )
+        if low >= high:
+            advice = "To hold it at one value, lock it." if low == high else "Swap them."
+            raise InputError(f"The lower bound of {name}, {low:g}, is not below its upper bound. {advice}")
+        if name in curve.names:
+            lower[curve.names.index(name)], upper[curve.names.index(name)] = low, high
+        elif name not in curve.held:
+            raise InputError(f"{name} is tied, so it cannot have bounds. Bound what it is tied to.")
+        elif not low <= curve.held[name] <= high:
+            raise InputError(f"{name} is locked at {curve.held[name]:g}, outside its bounds.")
+    return lower, upper
+
+
+def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str, Array], Indices | None]:
+    length = columns[" y"].size
+    for name, column in columns.items():
+        if column.ndim != 1:
+            advice = 'Give several predictors by name: {"x1": ..., "x2": ...}.' * (name == "x")
+            raise InputError(f"{name.strip()} must be one column, but has shape {column.shape}. {advice}")
+        if len(column) != length:
+            raise InputError(f"{name.strip()} has {len(column):,} values, but y has {length:,}.")
+    keep = use
+    for name, column in columns.items():
+        if not (finite := np.isfinite(column)).all():
+            infinite = np.isinf(column) if use is None else np.isinf(column) & use
+            if infinite.any():
+                where = name_rows(np.flatnonzero(infinite))
+                raise InputError(f"{name.strip()} is infinite in {where}. Correct it or leave it out.")
+            keep = finite if keep is None else keep & finite
+    if keep is None or keep.all():
+        return {name: np.ascontiguousarray(column) for name, column in columns.items()}, None
+    return {name: column[keep] for name, column in columns.items()}, np.flatnonzero(keep)
+
+
+def _check_data(problem: Problem) -> None:
+    points, free = problem.n_points, len(problem.names)
+    if not points:
+        raise InputError("There are no points to fit: every row is empty or excluded.")
+    if points < free:
+        count = "1 point" if points == 1 else f"{points} points"
+        raise InputError(f"{count} cannot determine {free} parameters. Add points, or lock some parameters.")
+    if problem.sigma is not None and problem.sigma.min() <= 0:
+        bad = np.flatnonzero(problem.sigma <= 0)
+        where = name_rows(bad if problem.source_rows is None else problem.source_rows[bad])
+        raise InputError(f"sigma must be above zero, but is not in {where}.")
+    with np.errstate(all="ignore"):
+        size = problem.data_norm
+    if size > _LARGEST or (size < 1 / _LARGEST and problem.y.any()):
+        extreme = "large" if size > 1 else "small"
+        raise InputError(f"y is too {extreme} to square (beyond 1e±150). Express it in another unit.")

@@ -1,0 +1,179 @@
+"""A curve, the data that it should pass through, and how misses are counted."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from fitscope.arrays import Array, Indices, Mask
+from fitscope.formula import linear_names
+from fitscope.formula.tape import Value
+from fitscope.problem.curve import Curve
+from fitscope.problem.linearization import Linearization
+
+BLOCK_ROWS = 8192
+"""Long data is evaluated in blocks of this many rows, so that temporaries stay in the cache."""
+
+Rows = slice | Indices
+ALL = slice(None)
+
+
+class Misfit(Protocol):
+    """Residuals other than (curve - y)/sigma, whose squares still add up to what is minimised."""
+
+    def residuals(self, problem: Problem, values: Array, rows: Rows) -> Array: ...
+
+    def system(
+        self, problem: Problem, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool
+    ) -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Implements `Objective`. `residuals`, `system` and `gram` also take a batch of values."""
+
+    curve: Curve
+    variables: Mapping[str, Array]
+    y: Array
+    """In a batch of data sets, one row for each."""
+    sigma: Array | None
+    lower: Array
+    upper: Array
+    source_rows: Indices | None = None
+    """Each point's index in the user's data, where some rows were left out."""
+    scale_errors: bool = True
+    """Whether errors come from the scatter of the residuals rather than from `sigma` alone."""
+    misfit: Misfit | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.curve.names
+
+    @property
+    def n_points(self) -> int:
+        return int(self.y.shape[-1])
+
+    @cached_property
+    def data_norm(self) -> float:
+        return float(np.linalg.norm(self.y if self.sigma is None else self.y / self.sigma))
+
+    @cached_property
+    def linear(self) -> Mask:
+        """The unbounded parameters that one linear solve sets to their best."""
+        unbounded = np.isinf(self.lower) & np.isinf(self.upper) & (self.misfit is None)
+        candidates = tuple(name for name, free in zip(self.names, unbounded, strict=True) if free)
+        chosen = linear_names(self.curve.expression, candidates)
+        return np.array([name in chosen for name in self.names], dtype=bool)
+
+    def holding(self, held: Mapping[str, Value]) -> Problem:
+        """The problem with more parameters locked."""
+        free = [i for i, name in enumerate(self.names) if name not in held]
+        return replace(self, curve=self.curve.holding(held), lower=self.lower[free], upper=self.upper[free])
+
+    def subset(self, rows: Rows) -> Problem:
+        """The problem on some of its points."""
+        return replace(
+            self,
+            variables={name: np.ascontiguousarray(column[rows]) for name, column in self.variables.items()},
+            y=np.ascontiguousarray(self.y[..., rows]),
+            sigma=None if self.sigma is None else np.ascontiguousarray(self.sigma[..., rows]),
+            source_rows=None if self.source_rows is None else self.source_rows[rows],
+        )
+
+    def members(self, chosen: Rows) -> Problem:
+        """The problem of some members of a batch, where y, sigma or a lock differs between them."""
+
+        def pick(value: Value) -> Value:
+            return value[chosen] if np.ndim(value) == 2 else value
+
+        parts: list[Value] = [self.y, self.sigma, *self.curve.held.values()]
+        if all(np.ndim(part) < 2 for part in parts):
+            return self
+        curve = replace(self.curve, held={name: pick(value) for name, value in self.curve.held.items()})
+        return replace(self, curve=curve, y=pick(self.y), sigma=pick(self.sigma))
+
+    def blocks(self) -> Iterator[slice]:
+        return (slice(first, first + BLOCK_ROWS) for first in range(0, self.n_points, BLOCK_ROWS))
+
+    def variables_at(self, rows: Rows) -> Mapping[str, Array]:
+        return self.variables if rows is ALL else {name: v[rows] for name, v in self.variables.items()}
+
+    def plain_residuals(self, values: Array, rows: Rows = ALL) -> Array:
+        """(curve - y)/sigma, whatever the misfit."""
+        with np.errstate(all="ignore"):
+            misses = self.curve.at(values, self.variables_at(rows)) - self.y[..., rows]
+            return misses if self.sigma is None else misses / self.sigma[..., rows]
+
+    def residuals(self, values: Array, rows: Rows = ALL) -> Array:
+        if self.misfit is None:
+            return self.plain_residuals(values, rows)
+        with np.errstate(all="ignore"):
+            return self.misfit.residuals(self, values, rows)
+
+    def plain_system(self, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool) -> Array:
+        y = self.y[..., rows]
+        out = np.empty((*values.shape[:-1], len(self.names if wanted is None else wanted) + 1, y.shape[-1]))
+        curve = self.curve.fill(out, values, self.variables_at(rows), wanted, limits=limits)
+        np.subtract(curve, y, out=out[..., -1, :])
+        if self.sigma is not None:
+            out /= self.sigma[..., None, rows]
+        return out
+
+    def system(
+        self, values: Array, rows: Rows = ALL, wanted: Sequence[str] | None = None
+    ) -> tuple[Array, Array]:
+        """The residuals' derivatives by `wanted` as rows, with the residuals last; and its Gram matrix."""
+        build = Problem.plain_system if self.misfit is None else self.misfit.system
+        with np.errstate(all="ignore"):
+            system = build(self, values, rows, wanted, False)
+            gram = system @ system.mT
+            if values.ndim == 1:
+                if not math.isfinite(gram.trace()) and math.isfinite(gram[-1, -1]):
+                    system = build(self, values, rows, wanted, True)
+                    gram = system @ system.mT
+            elif len(redo := np.flatnonzero(np.isfinite(gram[:, -1, -1]) & ~np.isfinite(gram.sum((1, 2))))):
+                system[redo] = again = build(self.members(redo), values[redo], rows, wanted, True)
+                gram[redo] = again @ again.mT
+        return system, gram
+
+    def gram(self, values: Array, wanted: Sequence[str] | None = None) -> Array:
+        if self.n_points <= BLOCK_ROWS:
+            return self.system(values, ALL, wanted)[1]
+        with np.errstate(all="ignore"):
+            return np.asarray(sum(self.system(values, rows, wanted)[1] for rows in self.blocks()))
+
+    def rss_of_each(self, values: Array) -> Array:
+        with np.errstate(all="ignore"):
+            blocks = (self.residuals(values, rows) for rows in self.blocks())
+            return np.asarray(sum(np.vecdot(block, block) for block in blocks))
+
+    def rss(self, values: Array) -> float:
+        return float(self.rss_of_each(values))
+
+    def loss_and_gradient(self, values: Array, rows: Indices | None = None) -> tuple[float, Array]:
+        last = (self.gram(values) if rows is None else self.system(values, rows)[1])[-1]
+        count = self.n_points if rows is None else len(rows)
+        return float(last[-1]) / (2 * count), last[:-1] / count
+
+    def linearize(self, values: Array, wanted: Sequence[str] | None = None) -> Linearization:
+        if self.n_points <= BLOCK_ROWS:
+            system, gram = self.system(values, ALL, wanted)
+            return Linearization(gram, lambda: _triangle(system.T))
+
+        def factorize() -> Array:
+            parts = [_triangle(self.system(values, rows, wanted)[0].T) for rows in self.blocks()]
+            return _triangle(np.concatenate(parts))
+
+        return Linearization(self.gram(values, wanted), factorize)
+
+
+def _triangle(tall: Array) -> Array:
+    """The square R of a QR decomposition."""
+    root = np.asarray(np.linalg.qr(tall, mode="r"))
+    missing = root.shape[1] - root.shape[0]
+    return np.pad(root, ((0, missing), (0, 0))) if missing else root

@@ -1,0 +1,1 @@
+"""The user's work as one immutable document, and its file."""

@@ -1,0 +1,1 @@
+"""Judges where a run ended, from the numbers alone."""
