@@ -1,12 +1,15 @@
 """Reading a file into a table."""
 
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from fitscope.data.table import Column, Table
+from fitscope.data import limits
+from fitscope.data.settings import AmbiguousReading, ImportSettings
+from fitscope.data.table import Table
 from fitscope.errors import InputError
 from fitscope.progress import Progress, unwatched
+
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
 
 
 def read_table(
@@ -20,9 +23,52 @@ def read_table(
     sheet: str | int | None = None,
     progress: Progress = unwatched,
 ) -> Table:
+    """Find and read the table in a text file or workbook. Settings left at None are worked out.
+
+    Raises `AmbiguousReading` where the file allows two readings, and `InputError` where it allows none.
+    `Table.notes` says what was skipped or assumed.
+    """
+    sheet = None if sheet is None else str(sheet)
+    return read_file(
+        path, ImportSettings(separator, decimal, header_row, encoding, day_first, sheet), progress
+    )
+
+
+def read_file(path: str | Path, settings: ImportSettings, progress: Progress = unwatched) -> Table:
+    path = Path(path).expanduser()
     try:
-        names = Path(path).read_text().splitlines()[0].split(",")
-        values = np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
-    except (OSError, ValueError, IndexError) as error:
-        raise InputError(f"Cannot read {path}: {error}") from error
-    return Table(tuple(Column(n, v) for n, v in zip(names, values.T, strict=True)), str(path))
+        table = _read(path, settings, progress)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except AmbiguousReading as error:
+        raise AmbiguousReading(f"{path.name} is ambiguous. {error}", error.setting) from error
+    except InputError as error:
+        raise InputError(f"Cannot read {path.name}. {error}") from error
+    return replace(table, source=str(path.absolute()))
+
+
+def _read(path: Path, settings: ImportSettings, progress: Progress) -> Table:
+    from fitscope.data.text import read_stream
+    from fitscope.data.workbook import is_workbook, read_workbook
+
+    size = path.stat().st_size
+    limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
+    if not path.is_file():
+        raise InputError("It is a folder." if path.is_dir() else "It is not an ordinary file.")
+    if is_workbook(path):
+        return read_workbook(path, settings, progress)
+    with path.open(encoding=settings.encoding or _encoding_of(path), errors="replace") as stream:
+        try:
+            return read_stream(stream, size, settings, progress)
+        except UnicodeError as error:
+            raise InputError(f"It is not {stream.encoding} text: {error}.") from error
+
+
+def _encoding_of(path: Path) -> str:
+    import chardet
+
+    with path.open("rb") as file:
+        encoding = chardet.detect(file.read(64_000), include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError("It is a binary file, not text or a workbook.")
+    return encoding

@@ -1,0 +1,93 @@
+"""The fast reading of long text, by polars, which leaves the interpreter free for the window."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.data.cells import (
+    COMMA,
+    EMPTY,
+    MAYBE_POINT,
+    MISSING,
+    PLAIN,
+    POINT,
+    TEXT,
+    Codes,
+    read_cells,
+)
+from fitscope.data.grid import Piece
+from fitscope.data.splitting import SPACE
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def read_bulk(
+    text: str, n_lines: int, separator: str, strings: dict[str, int], *, points: bool
+) -> Piece | None:
+    """The cells of whole lines, or None if they are too irregular for polars.
+
+    `points` says that the decimal mark is known to be a point, which allows the quickest way.
+    """
+    import polars as pl
+
+    if not separator.isascii():
+        return None
+    data = _single_spaced(text.encode()) if separator == SPACE else text.encode()
+    width = data[: data.find(b"\n")].count(separator.encode()) + 1
+    for dtype in (pl.Float64, pl.String) if points else (pl.String,):
+        try:
+            schema = dict.fromkeys(map(str, range(width)), dtype)
+            frame = pl.read_csv(data, has_header=False, separator=separator, schema=schema)
+        except pl.exceptions.PolarsError:
+            continue
+        if frame.height != n_lines:
+            return None
+        codes, values = np.empty((width, n_lines), dtype=np.uint8), np.empty((width, n_lines))
+        for index, series in enumerate(frame):
+            codes[index], values[index] = _floats(series) if dtype is pl.Float64 else _texts(series, strings)
+        # Between spaces, a gap or a label of several words moves the cells that follow it.
+        if separator == SPACE and not _regular(codes):
+            return None
+        return Piece(codes, values, np.full(n_lines, width - (separator == SPACE and not codes[-1].any())))
+    return None
+
+
+def _regular(codes: Codes) -> bool:
+    kinds = np.where(codes == MISSING, PLAIN, np.minimum(codes, PLAIN))[:, codes.any(axis=0)]
+    return bool((kinds == kinds[:, :1]).all() and (kinds != TEXT).all())
+
+
+def _single_spaced(data: bytes) -> bytes:
+    characters = np.frombuffer(data.replace(b"\t", b" "), dtype=np.uint8)
+    surplus = characters == ord(" ")
+    surplus[1:] &= characters[:-1] <= ord(" ")
+    return characters[~surplus].tobytes() if surplus.any() else characters.tobytes()
+
+
+def _floats(series: "pl.Series") -> tuple[Codes, Array]:
+    values = series.to_numpy()
+    codes = np.full(len(values), POINT, dtype=np.uint8)
+    codes[np.isnan(values)] = MISSING
+    if series.has_nulls():
+        codes[series.is_null().to_numpy()] = EMPTY
+    return codes, values
+
+
+def _texts(series: "pl.Series", strings: dict[str, int]) -> tuple[Codes, Array]:
+    import polars as pl
+
+    cells = series.fill_null("").str.strip_chars()
+    values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy(writable=True)
+    codes = np.full(len(values), PLAIN, dtype=np.uint8)
+    for mark, code in ((".", POINT), (",", COMMA)):
+        codes[cells.str.contains(mark, literal=True).to_numpy()] = code
+    codes[cells.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$").to_numpy()] += MAYBE_POINT - POINT
+    others = np.flatnonzero(np.isnan(values))
+    if others.size:
+        unread = cells.gather(others)
+        other_codes, other_values = read_cells(unread.unique().sort().to_list(), strings)
+        which = unread.rank("dense").to_numpy() - 1
+        codes[others], values[others] = other_codes[which], other_values[which]
+    return codes, values
