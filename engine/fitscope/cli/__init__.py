@@ -1,0 +1,1 @@
+"""The `fitscope-fit` command."""
