@@ -44,11 +44,13 @@ class Options:
 
     def all_settings(self) -> dict[str, float | None]:
         """Every setting of the method, defaults filled in, and the seed."""
-        given = {name: value for name, value in self.settings.items() if value is not None}
+        given = {name: float(value) for name, value in self.settings.items() if value is not None}
         return {setting.name: setting.default for setting in self.declared} | given | {"seed": self.seed}
 
 
 def _check(setting: Setting, value: float) -> None:
+    if setting.positive and value <= 0:
+        raise InputError(f"{setting.name} must be above zero, not {value:g}.")
     if not setting.lowest <= value <= setting.highest or (setting.whole and value % 1):
         kind = "a whole number" if setting.whole else "a number"
         top = f" to {setting.highest:g}" if setting.highest < float("inf") else " up"

@@ -28,6 +28,13 @@ Settings = Mapping[str, float | None]
 """An optimizer reads these afresh at each step, since the user may change them in mid-run."""
 
 
+def number(settings: Settings, name: str) -> float:
+    """A setting that has a default, and so is never automatic."""
+    value = settings[name]
+    assert value is not None
+    return value
+
+
 @dataclass(frozen=True)
 class Setting:
     """A knob of an optimizer. The window builds its controls from this."""
@@ -40,6 +47,8 @@ class Setting:
     lowest: float = 0.0
     highest: float = float("inf")
     whole: bool = False
+    positive: bool = False
+    """Whether zero itself is refused."""
 
 
 @dataclass(frozen=True)
