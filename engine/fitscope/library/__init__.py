@@ -1,0 +1,32 @@
+"""Models kept as data, the components of a fit, and choosing between models."""
+
+from fitscope.library.adding import add_peak
+from fitscope.library.builtin import MAX_DEGREE, polynomial
+from fitscope.library.catalogue import (
+    find_model,
+    meanings_of,
+    model_meant_by,
+    model_with_formula,
+    models,
+    peak_shapes,
+)
+from fitscope.library.components import Component, components
+from fitscope.library.entry import LibraryModel
+from fitscope.library.own import remove_model, save_model
+
+__all__ = [
+    "MAX_DEGREE",
+    "Component",
+    "LibraryModel",
+    "add_peak",
+    "components",
+    "find_model",
+    "meanings_of",
+    "model_meant_by",
+    "model_with_formula",
+    "models",
+    "peak_shapes",
+    "polynomial",
+    "remove_model",
+    "save_model",
+]

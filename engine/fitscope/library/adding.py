@@ -1,0 +1,103 @@
+"""Adds a peak to a formula where the user points."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from fitscope.arrays import Array, Mask
+from fitscope.errors import InputError
+from fitscope.formula import evaluate, parse, to_text
+from fitscope.library.catalogue import find_model, peak_shapes
+from fitscope.library.entry import names_of_x, renamed
+from fitscope.project.setup import Parameter, Setup
+from fitscope.search import sketch
+
+_BINS = 2000
+"""A width is read off the means of at most this many runs of points."""
+
+
+def add_peak(
+    setup: Setup, shape: str, x: float, y: float, values: Mapping[str, float] | None = None
+) -> Setup:
+    """`setup` with one more peak, whose start puts the curve's top at (x, y).
+
+    `values`, such as those of the last fit, become the starts of the parameters that were there before.
+    An empty formula also gets a baseline.
+    """
+    model = find_model(shape)
+    if not model.click:
+        raise InputError(
+            f"{model.name} cannot be added. Choose from {', '.join(m.name for m in peak_shapes())}."
+        )
+    if not setup.formula.strip():
+        setup, values = _with_baseline(setup, y), None
+    setup = _with_every_start(setup.starting_at(values or {}))
+    height, fwhm = _size_at(setup, x, y)
+    taken = {*setup.model().parameters, *setup.dataset.variables}
+    number = next(n for n in count(1) if taken.isdisjoint(f"{name}{n}" for name in model.click))
+    names = {name: f"{name}{number}" for name in model.click}
+    starts = evaluate(
+        [parse(text).expression for text in model.click.values()],
+        {"centre": x, "height": height, "fwhm": fwhm},
+    )
+    added = {name: Parameter(float(start)) for name, start in zip(names.values(), starts, strict=True)}
+    term = renamed(model.formula.rpartition(" + ")[0], {**names, "x": [*names_of_x(setup), "x"][0]})
+    return replace(
+        setup,
+        formula=_joined(setup, term),
+        parameters={**setup.parameters, **added},
+        not_columns=setup.not_columns | added.keys(),
+    )
+
+
+def _with_baseline(setup: Setup, clicked: float) -> Setup:
+    setup = replace(setup, formula="c", parameters={}, not_columns=frozenset("c"))
+    low, middle, high = np.quantile(setup.problem().y, [0.1, 0.5, 0.9])
+    return setup.starting_at({"c": float(low if clicked >= middle else high)})
+
+
+def _with_every_start(setup: Setup) -> Setup:
+    problem = setup.problem()
+    given = {name: value for name, value in setup.start().items() if name in problem.names}
+    if len(given) == len(problem.names):
+        return setup
+    with np.errstate(all="ignore"):
+        values = sketch(problem, given, setup.options.seed)
+    return setup.starting_at(dict(zip(problem.names, values.tolist(), strict=True)))
+
+
+def _size_at(setup: Setup, x: float, y: float) -> tuple[float, float]:
+    """The height of the click above the present curve, and the width of what the curve misses there."""
+    problem, data = setup.problem(), setup.dataset
+    along = data.x_values if problem.source_rows is None else data.x_values[problem.source_rows]
+    start = setup.start()
+    curve = problem.curve.at(np.array([start[name] for name in problem.names]), problem.variables)
+    order = np.flatnonzero(np.isfinite(along + curve))
+    order = order[np.argsort(along[order])]
+    if len(order) < 2 or along[order[0]] == along[order[-1]]:
+        raise InputError("A peak needs the present curve to be defined at two or more different x.")
+    height = y - float(np.interp(x, along[order], curve[order]))
+    firsts = np.arange(0, len(order), -(-len(order) // _BINS))
+    sizes = np.diff(firsts, append=len(order))
+    places, missed = (np.add.reduceat(v[order], firsts) / sizes for v in (along, problem.y - curve))
+    return height, _width(places - x, missed * np.sign(height) < abs(height) / 2)
+
+
+def _width(offsets: Array, is_low: Mask) -> float:
+    """Twice the distance to the nearer side on which the data stay low. The other may hold a neighbour."""
+    span = float(offsets[-1] - offsets[0])
+    stays_low = is_low & np.where(offsets < 0, np.append(True, is_low[:-1]), np.append(is_low[1:], True))
+    if stays_low[np.argmin(np.abs(offsets))] or not stays_low.any():
+        return span / 10
+    return 2 * float(np.abs(offsets[stays_low]).min())
+
+
+def _joined(setup: Setup, term: str) -> str:
+    """The formula as the user wrote it, plus the term; rewritten only where `+` would change its meaning."""
+    old, variables = setup.model(), [v for v in setup.dataset.variables if v not in setup.not_columns]
+    joined = f"{setup.formula.rstrip()} + {term}"
+    if parse(joined, variables).expression is old.expression + parse(term, variables).expression:
+        return joined
+    return f"({to_text(old.expression)}) + {term}"

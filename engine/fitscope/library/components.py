@@ -1,0 +1,84 @@
+"""A fitted formula taken apart into the terms that it adds up, with the measures of its peaks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.formula import Node, evaluate, substitute, symbol, to_text
+from fitscope.library.catalogue import shape_of
+from fitscope.library.peaks import Profile, measure_peak
+from fitscope.library.terms import additive_terms, is_polynomial
+from fitscope.problem.inputs import Predictors, as_variables, check_names
+from fitscope.progress import Progress, unwatched
+from fitscope.result import Result
+
+
+class Measure(NamedTuple):
+    value: float
+    error: float
+    """The standard error; inf where the data cannot determine the value."""
+
+
+class Peak(NamedTuple):
+    centre: Measure
+    """The position of the extreme. For a skewed peak that is not its location parameter."""
+    height: Measure
+    fwhm: Measure
+    area: Measure
+    """Under the whole peak, also beyond the data; inf where its tails fall too slowly."""
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    name: str
+    formula: str
+    peak: Peak | None
+    term: Node
+    known: Mapping[str, float]
+
+    def predict(self, x: Predictors) -> Array:
+        """This term alone. `x` is an array, or the predictors by name where there are several."""
+        variables = as_variables(x)
+        if list(variables) == ["x"] and len(needed := self.term.names - self.known.keys()) == 1:
+            variables = dict.fromkeys(needed, variables["x"])
+        check_names("The component", self.term.names, [*variables, *self.known])
+        (y,) = evaluate([self.term], {**variables, **self.known})
+        return np.asarray(y + np.zeros(np.broadcast_shapes(*(v.shape for v in variables.values()))))
+
+
+def components(result: Result, progress: Progress = unwatched) -> list[Component]:
+    """The terms in their written order. Beside other terms, the polynomial ones count as one baseline."""
+    curve = result.problem.curve
+    variables = frozenset(curve.model.variables)
+    known = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
+    in_free_names = {symbol(name): node for name, node in curve.reported.items()}
+    terms = additive_terms(curve.model.expression)
+    shaped = [term for term in terms if not is_polynomial(term, variables)] or terms
+    baseline = [term for term in terms if term not in shaped]
+    found = []
+    for i, written in enumerate([*shaped, reduce(add, baseline)] if baseline else shaped):
+        progress(i / len(terms))
+        term, shape = substitute(written, in_free_names), shape_of(written)
+        peak = None if is_polynomial(written, variables) else _peak(result, term, known)
+        kind = shape.name if shape else "Peak" if peak else "Term"
+        name = "Baseline" if i == len(shaped) else f"{kind} {i + 1}"
+        found.append(Component(name, to_text(written), peak, term, known))
+    return found
+
+
+def _peak(result: Result, term: Node, known: Mapping[str, float]) -> Peak | None:
+    problem = result.problem
+    variable, *others = sorted(term.names - known.keys()) or [""]
+    if others or not variable:
+        return None
+    own = {name: value for name, value in known.items() if name in term.names}
+    measured = measure_peak(Profile(term, variable, own), problem.variables[variable], problem.names)
+    if measured is None:
+        return None
+    errors = result.uncertainty.of_gradients(measured[1])
+    return Peak(*map(Measure, measured[0].tolist(), errors.tolist()))

@@ -1,0 +1,98 @@
+"""One model of the library, and its form as a TOML table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.errors import InputError
+from fitscope.formula import evaluate, parse_model
+from fitscope.formula.tokens import tokenize
+from fitscope.problem.inputs import as_number
+from fitscope.project.setup import Parameter, Setup
+
+OWN_FAMILY = "My models"
+
+
+@dataclass(frozen=True)
+class LibraryModel:
+    name: str
+    family: str
+    formula: str
+    meanings: Mapping[str, str]
+    """What each parameter means, in the formula's order."""
+    example: Mapping[str, float]
+    """Values that show the model's shape over `x_range`. They are never used as a start."""
+    x_range: tuple[float, float]
+    words: str = ""
+    aliases: tuple[str, ...] = ()
+    any_degree: bool = False
+    """Whether it stands for the polynomials of every degree."""
+    click: Mapping[str, str] = field(default_factory=dict)
+    """For a shape that a click can add: each start, as a formula in centre, height and fwhm."""
+    columns: tuple[str, ...] = ()
+    """The predictors that it needs besides x."""
+    constraints: Mapping[str, Parameter] = field(default_factory=dict)
+
+    @classmethod
+    def from_table(cls, name: str, table: Mapping[str, Any]) -> Self:
+        """Raises InputError, or the KeyError, TypeError or ValueError of a malformed table."""
+        columns = tuple(map(str, table.get("columns", ())))
+        names = parse_model(table["formula"], ("x", *columns)).parameters
+        low, high = (as_number("x_range", end) for end in table["x_range"])
+        return cls(
+            name,
+            str(table["family"]),
+            table["formula"],
+            {n: str(table["parameters"][n][1]) for n in names},
+            {n: as_number(f"The example of {n}", table["parameters"][n][0]) for n in names},
+            (low, high),
+            str(table.get("words", "")),
+            tuple(map(str, table.get("aliases", ()))),
+            bool(table.get("any_degree")),
+            dict(table.get("click", {})),
+            columns,
+            {n: _constraint(**given) for n, given in dict(table.get("constraints", {})).items()},
+        )
+
+    @property
+    def is_own(self) -> bool:
+        return self.family == OWN_FAMILY
+
+    def example_curve(self, n_points: int = 120) -> tuple[Array, Array]:
+        x = np.linspace(*self.x_range, n_points)
+        variables = dict.fromkeys(("x", *self.columns), x)
+        (y,) = evaluate([parse_model(self.formula, variables).expression], {**self.example, **variables})
+        return x, y + np.zeros_like(x)
+
+    def applied_to(self, setup: Setup) -> Setup:
+        """`setup` with this model. No old lock carries over, and no column can capture a parameter."""
+        if missing := [name for name in self.columns if name not in setup.dataset.variables]:
+            raise InputError(f"{self.name} needs a column called {missing[0]}, which the data lacks.")
+        return replace(
+            setup, formula=self.formula, parameters=self.constraints, not_columns=frozenset(self.meanings)
+        )
+
+
+def _constraint(
+    start: object = None, locked: bool = False, lower: object = "-inf", upper: object = "inf", tie: str = ""
+) -> Parameter:
+    low, high = (as_number("A bound", end, finite=False) for end in (lower, upper))
+    value = as_number("A locked value", start) if locked else None
+    return Parameter(value, bool(locked), low, high, str(tie))
+
+
+def renamed(formula: str, names: Mapping[str, str]) -> str:
+    """The formula as it was written, with some names replaced."""
+    for token in reversed(tokenize(formula)):
+        if token.kind in ("name", "quoted") and token.text in names:
+            formula = formula[: token.start] + names[token.text] + formula[token.end :]
+    return formula
+
+
+def names_of_x(setup: Setup) -> list[str]:
+    """The variables of the setup's formula that stand for the x column."""
+    data = setup.dataset
+    return [name for name in setup.model().variables if data.variables[name] is data.x_values]
