@@ -1,15 +1,183 @@
-"""Gives a finished run its verdict."""
+"""Gives a finished run its verdict. That an optimizer stopped proves nothing, so every claim is tested here."""
 
-from fitscope.options import Options
-from fitscope.progress import Progress
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fitscope.formula import is_linear
+from fitscope.optimizers.method import Point
+from fitscope.options import AUTO, Options
+from fitscope.progress import Progress, portion
 from fitscope.result import Result
-from fitscope.step import Ending, Outcome
+from fitscope.search import best_fit
+from fitscope.step import Ending, Outcome, Step
+from fitscope.verdicts import wording
+from fitscope.verdicts.descent import bottom, is_plain_minimum, refit
+from fitscope.verdicts.divergence import judge_divergence
+from fitscope.verdicts.freedom import find_freedom
+from fitscope.verdicts.notes import bound_notes, notes_on_minimum
+from fitscope.verdicts.path import trace_path
+from fitscope.verdicts.site import Site
+from fitscope.verdicts.stability import condition_number, rehearse
 from fitscope.verdicts.verdict import Judgement, Verdict
+
+_DESCENT_STEPS = 200
+_SHORT_DATA = 2000
+"""Up to this many points, even a run that the user stopped can be examined in full without a wait."""
+_SLOW_CONDITION = 300
+_YOUNG_RUN = 200
 
 
 def judge(outcome: Outcome, options: Options, progress: Progress) -> Result:
-    verdict, headline = {
-        Ending.SETTLED: (Verdict.CONVERGED, "Converged."),
-        Ending.BLEW_UP: (Verdict.DIVERGED, "Diverged."),
-    }.get(outcome.ending, (Verdict.UNFINISHED, "Not finished."))
-    return Result(outcome.last, options.method, Judgement(verdict, headline, outcome.reason))
+    return _Inquiry(outcome, options, progress).result()
+
+
+class _Inquiry:
+    def __init__(self, outcome: Outcome, options: Options, progress: Progress) -> None:
+        self.outcome, self.options, self.progress = outcome, options, progress
+        self.here = Site.of(outcome.last)
+        self.settled = outcome.ending is Ending.SETTLED
+        self.stopped = outcome.ending is Ending.STOPPED
+        self.hurried = self.stopped and self.here.problem.n_points > _SHORT_DATA
+
+    def result(self) -> Result:
+        here, options = self.here, self.options
+        if failure := judge_divergence(self.outcome, here, options, self.progress):
+            return self._diverged(failure)
+        if options.method == AUTO and self.settled:
+            return self._found(here, self._assurance(), self.outcome.last.iteration)
+        if is_plain_minimum(here, trusting=(self.settled and not options.check) or self.hurried):
+            floor = here
+        elif self.hurried:
+            floor = Site(here.problem, refit(here.problem, here.values, 1, self.progress))
+        else:
+            floor = bottom(here, _DESCENT_STEPS, portion(self.progress, 0, 0.1))
+        descending = floor is not here and here.is_above(floor)
+        if self.stopped and not descending and (options.method == AUTO or self.hurried):
+            return self._ended(wording.unsearched(self.outcome.reason))
+        if not options.check or (self.stopped and descending):
+            best, assurance = floor, wording.UNCHECKED
+        else:
+            best, assurance = self._search(floor), self._assurance()
+        if best is here or not here.is_above(best):
+            return self._ended(self._minimum(here, self.outcome.reason, assurance))
+        better = None if self.hurried else self._found(best, assurance, 0)
+        return self._ended(self._short_of(floor, Site.of(better.step) if better else best, better), better)
+
+    def _ended(self, judgement: Judgement, better: Result | None = None) -> Result:
+        return Result(self.outcome.last, self.options.method, judgement, better)
+
+    def _assurance(self) -> str:
+        problem = self.here.problem
+        is_convex = problem.misfit is None and is_linear(problem.curve.expression, problem.names)
+        return wording.PROVED if is_convex else wording.SEARCHED
+
+    def _diverged(self, failure: Judgement) -> Result:
+        """Without a learning rate to lower, the cure is the fit that the search finds."""
+        if failure.cures or self.stopped or not self.options.check or self.options.method == AUTO:
+            return self._ended(failure)
+        best = self._search(None)
+        if not math.isfinite(best.rss) or not self.here.is_above(best):
+            return self._ended(failure)
+        return self._ended(replace(failure, cures=(wording.GO,)), self._found(best, self._assurance(), 0))
+
+    def _search(self, floor: Site | None) -> Site:
+        """The best fit known: `floor`, which is the nearest, unless the search beats it."""
+        problem = self.outcome.first.problem
+        if floor and (not problem.names or floor.rss <= floor.floor < floor.variation * 1e-18):
+            return floor
+        start = dict(zip(problem.names, floor.values_in(problem).tolist(), strict=True)) if floor else {}
+        point = best_fit(problem, start, int(self.options.seed), portion(self.progress, 0.1, 0.8))
+        found = Site.of(Step(problem, 0, point))
+        return floor if floor and not (math.isfinite(found.rss) and floor.is_above(found)) else found
+
+    def _found(self, site: Site, assurance: str, iteration: int) -> Result:
+        """The result of a search or descent, brought to the bottom of its basin and judged there."""
+        progress = portion(self.progress, 0.8, 0.9)
+        floor = bottom(site, _DESCENT_STEPS, progress)
+        if iteration and floor is site:
+            step = self.outcome.last
+        else:
+            point = Point(floor.values, floor.rss, floor.local)
+            step = Step(floor.problem, iteration, point, self.outcome.last.evaluations if iteration else 0)
+        judgement = self._minimum(floor, "", assurance)
+        if floor is not site and judgement.verdict.is_good:
+            lower = bottom(floor, _DESCENT_STEPS, progress)
+            if floor.is_above(lower):
+                judgement = wording.unfinished(floor, lower, "It ran out of steps.", (wording.CONTINUE,), ())
+        return Result(step, "lm" if assurance == wording.UNCHECKED else AUTO, judgement)
+
+    def _minimum(self, site: Site, reason: str, assurance: str) -> Judgement:
+        freedom = find_freedom(site, portion(self.progress, 0.9, 1))
+        checked = assurance != wording.UNCHECKED
+        notes = notes_on_minimum(site, freedom.stepped, thorough=checked or bool(freedom.names))
+        if not checked and site.rss > site.floor and (dead := _dead(site, freedom.names)):
+            return wording.plateau(dead, reason)
+        if freedom.names:
+            return wording.undetermined(site, freedom, assurance, notes)
+        return wording.at_minimum(site, reason, assurance, notes)
+
+    def _short_of(self, floor: Site, best: Site, better: Result | None) -> Judgement:
+        """The verdict on a run that ended above `best`, and could get down to `floor` without climbing."""
+        here, reason = self.here, self.outcome.reason
+        left = here.rss - floor.rss
+        at_minimum = not here.is_above(floor) or left < 1e-3 * min(here.rss, here.rss - best.rss)
+        in_valley = better is not None and _looks_alike(here, best) and self._has_stalled(best)
+        if better and (at_minimum or in_valley):
+            if better.verdict is Verdict.UNDETERMINED and in_valley and _fits_as_well(here, best):
+                judgement = self._minimum(here, reason, "A slightly lower loss exists, but within the noise.")
+                if judgement.verdict is Verdict.UNDETERMINED:
+                    return replace(judgement, cures=(*judgement.cures, wording.GO))
+            path = trace_path(here, best, portion(self.progress, 0.9, 1))
+            if in_valley and (path.summit is None or not floor.is_above(best)):
+                return wording.flat_valley(here, best, path, reason, tuple(bound_notes(here)))
+            if at_minimum:
+                return replace(
+                    wording.local_minimum(here, best, path, reason), notes=tuple(bound_notes(here))
+                )
+        cures = (wording.CONTINUE,) * (not self.settled) + (wording.GO,) * (better is not None)
+        return wording.unfinished(here, best, reason, cures, (*bound_notes(here), *self._slowness()))
+
+    def _has_stalled(self, best: Site) -> bool:
+        """Whether progress has all but stopped. A short run is tried a little further, to see."""
+        here, steps = self.here, self.outcome.last.iteration
+        if self.options.method == AUTO:
+            return False
+        if self.settled or steps >= _YOUNG_RUN:
+            return True
+        further = rehearse(here.problem, here.values, self.options, {}, 20, self.progress)
+        return steps > 0 and here.rss - further < 0.1 * (here.rss - best.rss)
+
+    def _slowness(self) -> list[str]:
+        if self.options.method in (AUTO, "lm"):
+            return []
+        condition = condition_number(self.here, self.options)
+        return [wording.slowness(condition)] if _SLOW_CONDITION < condition < math.inf else []
+
+
+def _dead(site: Site, names: tuple[str, ...]) -> list[str]:
+    """Those of `names` that could double without the loss noticing."""
+    if not names:
+        return []
+    effects = dict(zip(site.problem.names, site.local.norms * np.abs(site.values), strict=True))
+    norms = dict(zip(site.problem.names, site.local.norms, strict=True))
+    return [name for name in names if effects[name] ** 2 < site.margin and (effects[name] or not norms[name])]
+
+
+def _looks_alike(here: Site, best: Site) -> bool:
+    """Whether the two curves agree to the eye, though their parameters are quite different."""
+    target, gap = best.values_in(here.problem), here.rss - best.rss
+    change = np.abs(target - here.values)
+    differs = change > 0.01 * np.maximum(np.abs(target), np.abs(here.values))
+    # Along a valley the parameters make up for each other: alone, each would move the curve far more.
+    alone = np.linalg.norm(
+        change * differs * np.maximum(here.local.norms, Site(here.problem, target).local.norms)
+    )
+    return bool(gap <= 1e-3 * here.variation and math.sqrt(gap) < 1e-2 * alone)
+
+
+def _fits_as_well(here: Site, best: Site) -> bool:
+    """Whether the noise could as well have put the best fit here."""
+    count = len(here.values)
+    return here.rss - best.rss <= min((count + 3 * math.sqrt(2 * count)) * best.variance, 0.5 * best.rss)

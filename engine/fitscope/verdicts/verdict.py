@@ -45,6 +45,8 @@ class Judgement:
     cures: tuple[Cure, ...] = ()
     notes: tuple[str, ...] = ()
     """Further findings, each a sentence: a parameter on a bound, a pattern in the residuals."""
+    undetermined: tuple[str, ...] = ()
+    """The free parameters that the data does not pin down. Their errors are infinite."""
 
     @property
     def message(self) -> str:

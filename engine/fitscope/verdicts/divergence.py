@@ -1,0 +1,56 @@
+"""Recognises a run that blew up, and finds the learning rate at which it would not have."""
+
+import math
+
+import numpy as np
+
+from fitscope.options import Options
+from fitscope.progress import Progress
+from fitscope.search import find_undefined
+from fitscope.step import Ending, Outcome
+from fitscope.verdicts import wording
+from fitscope.verdicts.descent import refit
+from fitscope.verdicts.site import Site
+from fitscope.verdicts.stability import RATE, rate_limit, stable_rate
+from fitscope.verdicts.verdict import Judgement, Verdict
+
+_BLOWN_UP = 100
+"""A loss this many times both the start's and a flat line's is no mere overshoot."""
+
+
+def judge_divergence(outcome: Outcome, here: Site, options: Options, progress: Progress) -> Judgement | None:
+    """The verdict, if the run diverged."""
+    rate, blew_up = options.settings.get(RATE), outcome.ending is Ending.BLEW_UP
+    if not blew_up and rate is None and here.rss <= here.variation:
+        return None
+    start = Site.of(outcome.first)
+    if not math.isfinite(start.rss) and (not math.isfinite(here.rss) or not outcome.last.iteration):
+        undefined = find_undefined(start.problem, start.values)
+        cause = undefined.sentence if undefined else "The sum of squares is too large to compute."
+        return Judgement(Verdict.DIVERGED, "The run could not start.", f"{cause} Start elsewhere.")
+    limit = rate_limit(start, options) if rate else None
+    if blew_up:
+        cause = outcome.reason
+    elif _ran_away(start, here, bool(rate and limit and rate > limit)):
+        cause = "The sum of squares grew from {} to {}.".format(*wording.apart(start.rss, here.rss))
+    else:
+        return None
+    if not rate:
+        return wording.diverged(cause, None, None, None)
+    if limit and outcome.ending is not Ending.STOPPED:
+        # The rate must also be stable where the run is heading.
+        goal = Site(start.problem, refit(start.problem, start.values, 30, progress))
+        ahead = rate_limit(goal, options) or limit
+        limit = min(limit, ahead) if ahead > 1e-3 * limit else limit
+    retry = stable_rate(
+        start, options, min(limit or math.inf, rate if limit and limit < rate else rate / 4), progress
+    )
+    return wording.diverged(cause, rate, limit, retry)
+
+
+def _ran_away(start: Site, here: Site, unstable: bool) -> bool:
+    if not np.isfinite(here.local.gram).all() and not here.rss <= start.rss:
+        return True
+    if unstable:
+        return here.is_above(start)
+    return here.rss > _BLOWN_UP * max(start.rss, start.variation or start.problem.data_norm**2)

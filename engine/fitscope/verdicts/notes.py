@@ -1,0 +1,74 @@
+"""Findings beside the verdict: each is a sentence, or nothing."""
+
+import numpy as np
+
+from fitscope.search import find_pole
+from fitscope.verdicts.pattern import patterned_variable
+from fitscope.verdicts.site import Site
+from fitscope.verdicts.wording import listed
+
+
+def notes_on_minimum(site: Site, stepped: tuple[str, ...], *, thorough: bool) -> tuple[str, ...]:
+    """Only a `thorough` look reads the data again."""
+    notes = [*bound_notes(site), _no_freedom(site)]
+    if stepped:
+        notes.append(
+            f"The curve moves only in jumps with {listed(stepped)}, so no error can be given for that."
+        )
+    if thorough:
+        pole = find_pole(site.problem, site.values)
+        notes += [
+            pole.sentence if pole else None,
+            _degenerate_data(site) or _explains_nothing(site) or _pattern(site),
+        ]
+    return tuple(filter(None, notes))
+
+
+def bound_notes(site: Site) -> list[str]:
+    problem = site.problem
+    rows = zip(
+        problem.names, site.values.tolist(), problem.lower.tolist(), problem.upper.tolist(), strict=True
+    )
+    return [
+        f"{name} rests on its {'lower' if value <= low else 'upper'} bound, {value:g}."
+        for name, value, low, high in rows
+        if not low < value < high
+    ]
+
+
+def _no_freedom(site: Site) -> str | None:
+    if site.degrees_of_freedom > 0:
+        return None
+    return "There are no more points than parameters, so the data cannot test this model."
+
+
+def _degenerate_data(site: Site) -> str | None:
+    problem = site.problem
+    if problem.n_points < 2:
+        return None
+    for name in problem.curve.model.variables:
+        if not np.ptp(problem.variables[name]):
+            return f"Every point has the same {name}, so the data says nothing of how y depends on it."
+    return None if np.ptp(problem.y) else "Every y is the same, so there is no shape to fit."
+
+
+def _explains_nothing(site: Site) -> str | None:
+    """An F test of the fit against a flat line."""
+    problem = site.problem
+    if not problem.curve.model.variables or site.degrees_of_freedom < 1:
+        return None
+    weights = np.ones(problem.n_points) if problem.sigma is None else 1 / problem.sigma
+    mean = np.average(problem.y, weights=(weights / weights.max()) ** 2)
+    flat = float(np.sum(((problem.y - mean) * weights) ** 2))
+    misses = float(np.sum(problem.plain_residuals(site.values) ** 2))
+    gain = flat - misses
+    if gain > 0.5 * flat or gain > 2 * max(site.rank - 1, 1) * misses / site.degrees_of_freedom:
+        return None
+    return "The curve explains the data no better than a flat line does."
+
+
+def _pattern(site: Site) -> str | None:
+    if (name := patterned_variable(site)) is None:
+        return None
+    along = f" along {name}" if len(site.problem.variables) > 1 else ""
+    return f"The residuals have a pattern{along}: the model may be too simple for the data."

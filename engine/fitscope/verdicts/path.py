@@ -1,0 +1,72 @@
+"""The loss on the way from one fit to a better one, which shows a barrier or the lack of one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.problem import Problem
+from fitscope.progress import Progress, portion
+from fitscope.verdicts.descent import refit
+from fitscope.verdicts.site import Site
+
+# Close together at first, where the rim of a narrow basin lies.
+_FRACTIONS = np.concatenate([[0, 1e-3, 3e-3, 1e-2], np.linspace(0, 1, 41)[1:]])
+_LEADS = 2
+_STEPS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    name: str
+    """The parameter that is moved."""
+    positions: Array
+    rss: Array
+    """At each position; infinite where the model is undefined."""
+    refitted: tuple[str, ...]
+    """The parameters that are at their best all the way. Any others move in a straight line."""
+    summit: int | None
+    """The index of the top of the highest barrier, if there is one."""
+
+
+def trace_path(here: Site, better: Site, progress: Progress) -> Path:
+    """Moves one parameter to its better value in small steps, re-fitting the others after each.
+
+    Where that leads elsewhere than to the better fit, all the nonlinear parameters move together.
+    """
+    problem, target = here.problem, better.values_in(here.problem)
+    line = here.values + _FRACTIONS[:, None] * (target - here.values)
+    leads = _leads(here, Site(problem, target))
+    arrived = []
+    for count, lead in enumerate(leads):
+        stage = portion(progress, count / (len(leads) + 1), (count + 1) / (len(leads) + 1))
+        path = _walk(here, line, lead, [lead], stage)
+        if path.rss[-1] <= better.rss + max(better.margin, 1e-3 * (here.rss - better.rss)):
+            arrived.append(path)
+            if path.summit is None or path.rss[0] >= here.rss - here.margin:
+                return path
+    moved = sorted({leads[0], *np.flatnonzero(~problem.linear).tolist()})
+    return arrived[0] if arrived else _walk(here, line, leads[0], moved, portion(progress, 2 / 3, 1))
+
+
+def _leads(here: Site, there: Site) -> list[int]:
+    """The parameters that move farthest in their natural units, nonlinear ones first."""
+    distance = np.abs(there.values - here.values) * there.local.norms
+    nonlinear = ~here.problem.linear & (distance > 0)
+    order = np.argsort(-distance)
+    return list((order[nonlinear[order]][:_LEADS] if nonlinear.any() else order[:1]).tolist())
+
+
+def _walk(here: Site, line: Array, lead: int, moved: list[int], progress: Progress) -> Path:
+    problem = here.problem
+    free = np.isin(np.arange(len(problem.names)), moved, invert=True)
+    values, rss = here.values[free], np.full(len(line), np.inf)
+    for i, point in enumerate(line):
+        stage = portion(progress, i / len(line), (i + 1) / len(line))
+        held: Problem = problem.holding({problem.names[j]: point[j] for j in moved})
+        trial = refit(held, values if np.isfinite(held.rss(values)) else point[free], _STEPS, stage)
+        if np.isfinite(level := held.rss(trial)):
+            values, rss[i] = trial, level
+    rise = np.nan_to_num(rss - np.minimum.accumulate(rss))
+    summit = int(rise.argmax()) if rise.max() > here.margin else None
+    return Path(problem.names[lead], line[:, lead], rss, held.names, summit)
