@@ -1,43 +1,89 @@
-"""Writes an expression back as a formula that the parser reads as the same expression."""
+"""Writes an expression in a notation. The plain one is read back by the parser as the same expression."""
 
 import re
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
 
 from fitscope.formula.expression import PI, Node, ordered
 
-_COMPARISON, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(6)
-_INFIX = {"add": (" + ", _SUM), "sub": (" - ", _SUM), "mul": ("*", _PRODUCT), "div": ("/", _PRODUCT)}
+COMPARISON, SUM, PRODUCT, SIGNED, POWER, ATOM = range(6)
 
-_Written = tuple[str, int]
-"""Text, and how tightly it binds."""
+
+class Written(NamedTuple):
+    text: str
+    binding: int = ATOM
+    """How tightly the text holds together."""
+
+
+class Notation:
+    """Fitscope's own notation. Each other one overrides what it writes differently."""
+
+    pi = "pi"
+    raised = "^"
+    brackets = "({})"
+    calls: ClassVar[Mapping[str, str]] = {}
+    """Templates of the functions and comparisons that are not written the plain way."""
+
+    def write(self, expression: Node) -> str:
+        written: dict[Node, Written] = {}
+        for node in ordered([expression]):
+            written[node] = self._node(node, [written[arg] for arg in node.args])
+        return written[expression].text
+
+    def bracketed(self, part: Written, binding: int) -> str:
+        return part.text if part.binding >= binding else self.brackets.format(part.text)
+
+    def number(self, value: float) -> Written:
+        return Written(repr(value).removesuffix(".0"), SIGNED if value < 0 else ATOM)
+
+    def symbol(self, name: str) -> str:
+        return name if re.fullmatch(r"[^\W\d]\w*", name) else f'"{name}"'
+
+    def negative(self, operand: Written) -> Written:
+        return Written("-" + self.bracketed(operand, POWER), SIGNED)
+
+    def power(self, base: Written, exponent: Written) -> Written:
+        below = "(e)" if base.text == "e" else self.bracketed(base, ATOM)  # e^ alone is the exponential
+        return Written(below + self.raised + self.bracketed(exponent, ATOM), POWER)
+
+    def product(self, left: Written, right: Written) -> Written:
+        return self.infix(left, "*", right, PRODUCT)
+
+    def quotient(self, left: Written, right: Written) -> Written:
+        return self.infix(left, "/", right, PRODUCT)
+
+    def infix(self, left: Written, sign: str, right: Written, binding: int) -> Written:
+        after = self.bracketed(right, POWER if right.text.startswith("-") else binding + 1)
+        return Written(self.bracketed(left, binding) + sign + after, binding)
+
+    def comparison(self, left: Written, sign: str, right: Written) -> Written:
+        return Written(f"{self.bracketed(left, SUM)} {sign} {self.bracketed(right, SUM)}", COMPARISON)
+
+    def call(self, name: str, args: list[Written]) -> Written:
+        return Written(f"{name}({', '.join(arg.text for arg in args)})")
+
+    def _node(self, node: Node, args: list[Written]) -> Written:
+        if node.op in self.calls:
+            return Written(self.calls[node.op].format(*(arg.text for arg in args)))
+        match node.op:
+            case "number":
+                return Written(self.pi) if node is PI else self.number(node.value)
+            case "symbol":
+                return Written(self.symbol(node.name))
+            case "neg":
+                return self.negative(*args)
+            case "pow":
+                return self.power(*args)
+            case "mul":
+                return self.product(*args)
+            case "div":
+                return self.quotient(*args)
+            case "add" | "sub":
+                return self.infix(args[0], " + " if node.op == "add" else " - ", args[1], SUM)
+        if node.op.isidentifier():
+            return self.call(node.op, args)
+        return self.comparison(args[0], node.op, args[1])
 
 
 def to_text(expression: Node) -> str:
-    written: dict[Node, _Written] = {}
-    for node in ordered([expression]):
-        written[node] = _write(node, [written[arg] for arg in node.args])
-    return written[expression][0]
-
-
-def _bracketed(part: _Written, binding: int) -> str:
-    return part[0] if part[1] >= binding else f"({part[0]})"
-
-
-def _write(node: Node, args: list[_Written]) -> _Written:
-    if node is PI:
-        return "pi", _ATOM
-    if node.op == "number":
-        return repr(node.value).removesuffix(".0"), _SIGNED if node.value < 0 else _ATOM
-    if node.op == "symbol":
-        return node.name if re.fullmatch(r"[^\W\d]\w*", node.name) else f'"{node.name}"', _ATOM
-    if node.op == "neg":
-        return "-" + _bracketed(args[0], _POWER), _SIGNED
-    if node.op == "pow":
-        base = "(e)" if args[0][0] == "e" else _bracketed(args[0], _ATOM)
-        return f"{base}^{_bracketed(args[1], _ATOM)}", _POWER
-    if node.op in _INFIX:
-        sign, binding = _INFIX[node.op]
-        right = _bracketed(args[1], _POWER if args[1][0].startswith("-") else binding + 1)
-        return _bracketed(args[0], binding) + sign + right, binding
-    if not node.op.isidentifier():
-        return f"{_bracketed(args[0], _SUM)} {node.op} {_bracketed(args[1], _SUM)}", _COMPARISON
-    return f"{node.op}({', '.join(text for text, _ in args)})", _ATOM
+    return Notation().write(expression)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from fitscope.options import Options
+from fitscope.project.equality import same
 from fitscope.project.setup import Setup
 from fitscope.result import Result
 from fitscope.step import Step
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fit:
     """A result, with the setup that it answers and a bounded sample of the steps that led to it."""
 
@@ -16,6 +17,8 @@ class Fit:
     result: Result
     history: tuple[Step, ...] = ()
     name: str = ""
+
+    __eq__ = same
 
 
 @dataclass(frozen=True)
