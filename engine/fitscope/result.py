@@ -9,6 +9,7 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
+from fitscope.inference.statistics import Statistics, residual_sum, statistics_of
 from fitscope.inference.uncertainty import Uncertainty
 from fitscope.problem import Problem
 from fitscope.problem.inputs import Predictors, as_variables
@@ -39,8 +40,11 @@ class Result:
 
     @cached_property
     def uncertainty(self) -> Uncertainty:
-        local = self.step.linearization or self.problem.linearize(self.values)
-        return Uncertainty(self.problem, self.values, local)
+        return Uncertainty(self.problem, self.values, self.step.linearization)
+
+    @cached_property
+    def statistics(self) -> Statistics:
+        return statistics_of(self.step, self.uncertainty)
 
     @cached_property
     def errors(self) -> dict[str, float]:
@@ -50,7 +54,7 @@ class Result:
 
     @property
     def rss(self) -> float:
-        return self.step.rss
+        return residual_sum(self.step)
 
     @property
     def verdict(self) -> Verdict:

@@ -12,7 +12,9 @@ from fitscope.errors import InputError
 from fitscope.formula import Model, parse, parse_model, substitute, symbol
 from fitscope.problem.curve import Curve
 from fitscope.problem.inputs import Predictors, as_array, as_number, as_variables, check_names, name_rows
+from fitscope.problem.misfits import with_loss, with_weights, with_x_errors
 from fitscope.problem.problem import Problem
+from fitscope.problem.weighting import Loss, Weights, as_choice
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 
@@ -30,6 +32,10 @@ def build_problem(
     fixed: Mapping[str, float] | None = None,
     tied: Mapping[str, str] | None = None,
     scale_errors: bool = False,
+    weights: str = Weights.AUTO,
+    x_sigma: ArrayLike | None = None,
+    loss: str = Loss.SQUARED,
+    loss_scale: float | None = None,
     use: Mask | None = None,
 ) -> Problem:
     """Rows outside `use`, and rows with an empty (NaN) cell, are left out."""
@@ -40,26 +46,27 @@ def build_problem(
     # A constant model still needs one variable, to give its curve a length.
     variables = {name: variables[name] for name in model.variables or list(variables)[:1]}
     columns = {**variables, " y": as_array("y", y)}
-    if sigma is not None:
-        deviations = as_array("sigma", sigma)
-        columns[" sigma"] = deviations if deviations.ndim else np.full(columns[" y"].shape, deviations)
-    columns, rows = _usable_rows(columns, use)
+    for name, given in (("sigma", sigma), ("x_sigma", x_sigma)):
+        if given is not None:
+            deviations = as_array(name, given)
+            columns[f" {name}"] = deviations if deviations.ndim else np.full(columns[" y"].shape, deviations)
+    kept, rows = _usable_rows(columns, use)
     lower, upper = _box(curve, bounds or {})
+    predictors = {name: kept[name] for name in variables}
     problem = Problem(
-        curve,
-        {name: columns[name] for name in variables},
-        columns[" y"],
-        columns.get(" sigma"),
-        lower,
-        upper,
-        rows,
-        scale_errors or sigma is None,
+        curve, predictors, kept[" y"], kept.get(" sigma"), lower, upper, rows, bool(scale_errors)
     )
-    _check_data(problem)
-    return problem
+    _check_counts(problem)
+    problem = with_weights(problem, as_choice("weights", Weights, weights))
+    if x_sigma is not None:
+        problem = with_x_errors(problem, columns[" x_sigma"])
+    _check_size(problem)
+    return with_loss(problem, as_choice("loss", Loss, loss), loss_scale)
 
 
 def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str]) -> Curve:
+    _check_mapping("fixed", fixed, '{"c": 0}')
+    _check_mapping("tied", tied, '{"s2": "s1"}')
     check_names("fixed", fixed, model.parameters)
     check_names("A tie", tied, model.parameters)
     ties = {name: parse(text, ()).expression for name, text in tied.items()}
@@ -82,7 +89,13 @@ def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str
     return Curve(model, expression, names, held, reported)
 
 
+def _check_mapping(what: str, given: object, example: str) -> None:
+    if not isinstance(given, Mapping):
+        raise InputError(f"{what} must go by the parameters' names, such as {example}.")
+
+
 def _box(curve: Curve, bounds: Bounds) -> tuple[Array, Array]:
+    _check_mapping("bounds", bounds, '{"k": (0, 10)}')
     check_names("bounds", bounds, curve.model.parameters)
     lower, upper = np.full(len(curve.names), -math.inf), np.full(len(curve.names), math.inf)
     for name, pair in bounds.items():
@@ -125,17 +138,16 @@ def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str,
     return {name: column[keep] for name, column in columns.items()}, np.flatnonzero(keep)
 
 
-def _check_data(problem: Problem) -> None:
+def _check_counts(problem: Problem) -> None:
     points, free = problem.n_points, len(problem.names)
     if not points:
         raise InputError("There are no points to fit: every row is empty or excluded.")
     if points < free:
         count = "1 point" if points == 1 else f"{points} points"
         raise InputError(f"{count} cannot determine {free} parameters. Add points, or lock some parameters.")
-    if problem.sigma is not None and problem.sigma.min() <= 0:
-        bad = np.flatnonzero(problem.sigma <= 0)
-        where = name_rows(bad if problem.source_rows is None else problem.source_rows[bad])
-        raise InputError(f"sigma must be above zero, but is not in {where}.")
+
+
+def _check_size(problem: Problem) -> None:
     with np.errstate(all="ignore"):
         size = problem.data_norm
     if size > _LARGEST or (size < 1 / _LARGEST and problem.y.any()):

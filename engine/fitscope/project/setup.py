@@ -10,6 +10,7 @@ from fitscope.errors import InputError
 from fitscope.formula import Model, parse_model
 from fitscope.options import Options
 from fitscope.problem import Problem, build_problem
+from fitscope.problem.weighting import Weighting
 from fitscope.run import Run
 
 
@@ -33,6 +34,7 @@ class Setup:
     not_columns: frozenset[str] = frozenset()
     """Names that are parameters although a column is called the same."""
     options: Options = field(default_factory=Options)
+    weighting: Weighting = field(default_factory=Weighting)
 
     def model(self) -> Model:
         return parse_model(self.formula, (v for v in self.dataset.variables if v not in self.not_columns))
@@ -75,7 +77,12 @@ class Setup:
             raise InputError("There is no y column to fit. Open a file, or choose one.")
         use = data.usable(model.variables)
         return build_problem(
-            model, data.variables, data.y_values, sigma=data.sigma_values, use=use, **self.constraints()
+            model,
+            data.variables,
+            data.y_values,
+            use=use,
+            **self.weighting.keywords(data),
+            **self.constraints(),
         )
 
     def run(self) -> Run:

@@ -1,0 +1,69 @@
+"""The noise of data that has outliers, from a fit that they cannot drag: a robust loss takes its scale here."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fitscope.arrays import Array, Indices
+from fitscope.optimizers.batch import descend
+from fitscope.problem import Problem
+from fitscope.problem.robust import TUNING, Pilot, Robust
+from fitscope.problem.weighting import Loss
+from fitscope.progress import unwatched
+from fitscope.search import best_fit
+
+_MOST_POINTS = 2_000
+_NORMAL_MEDIAN = 0.6744897501960817
+"""The median size of normal noise, in standard deviations."""
+
+
+@np.errstate(all="ignore")
+def pilot_fit(problem: Problem) -> Pilot:
+    """Least squares with and without the spikes, each refined until its noise settles; the quieter one."""
+    if problem.n_points > _MOST_POINTS:
+        rows = np.random.default_rng(0).choice(problem.n_points, _MOST_POINTS, replace=False)
+        problem = problem.subset(np.sort(rows))
+    plain = replace(problem, misfit=None)
+    trials = [plain]
+    if len(problem.names) + 1 < len(calm := _without_spikes(plain)) < problem.n_points:
+        trials.append(plain.subset(calm))
+    pilots = [_refine(problem, _least_squares(trial)) for trial in trials]
+    return min(pilots, key=lambda pilot: pilot.noise)
+
+
+def _least_squares(problem: Problem) -> Array:
+    if not problem.names:
+        return np.zeros(0)
+    point = best_fit(problem, {}, 0, unwatched)
+    params = (point.problem or problem).curve.params(point.values)
+    return np.array([params[name] for name in problem.names])
+
+
+def _without_spikes(problem: Problem) -> Indices:
+    """The points that lie near the median of their neighbours along the first predictor."""
+    order = np.argsort(next(iter(problem.variables.values())), kind="stable")
+    y, half = problem.y[order], int(np.clip(problem.n_points // 10, 2, 5))
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(y, half, mode="reflect"), 2 * half + 1)
+    misses = np.abs(y - np.median(windows, axis=1)) / (1.0 if problem.sigma is None else problem.sigma[order])
+    return np.sort(order[misses <= 4 * np.quantile(misses, 0.7)])
+
+
+def _refine(problem: Problem, values: Array) -> Pilot:
+    noise = _noise(problem, values)
+    for _ in range(30 if problem.names else 0):
+        softened = replace(problem, misfit=Robust(Loss.CAUCHY, problem, TUNING[Loss.CAUCHY] * noise))
+        values = descend(softened, values[None], max_steps=30, tolerance=1e-9).values[0]
+        noise, before = _noise(problem, values), noise
+        if not noise < 0.99 * before:
+            break
+    return Pilot(values, noise)
+
+
+def _noise(problem: Problem, values: Array) -> float:
+    """From the median residual. A fit can zero one residual for each parameter, so those are passed over."""
+    sizes = np.sort(np.abs(problem.residuals(values)))[min(len(problem.names), problem.n_points - 1) :]
+    heights = np.abs(problem.y if problem.sigma is None else problem.y / problem.sigma)
+    typical = float(np.median(heights[heights > 0])) if heights.any() else 1.0
+    noise = float(np.median(sizes)) / _NORMAL_MEDIAN
+    # Exact data has no noise, but a loss needs a scale that rounding error does not reach.
+    return max(noise, 1e-12 * typical) if np.isfinite(noise) else typical
