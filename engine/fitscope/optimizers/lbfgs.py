@@ -2,7 +2,7 @@
 
 The last few steps s and the changes y of the gradient over them stand in for the inverse Hessian H, and two
 loops over them give the direction −H g (Nocedal and Wright, Numerical Optimization, algorithm 7.4). H starts
-from the natural units. Parameters that rest on a bound are left out, and the memory is cleared when they change.
+from the natural units. Parameters that rest on a bound are left out; when they change, it forgets.
 """
 
 import numpy as np

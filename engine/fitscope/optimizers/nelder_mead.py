@@ -23,7 +23,7 @@ def _vertex(objective: Objective, values: Array) -> _Vertex:
 
 
 def _opened(objective: Objective, best: _Vertex, size: float) -> list[_Vertex]:
-    """A simplex with one edge along each axis: `size` times the value or, if that is tiny, its natural unit."""
+    """A simplex with an edge along each axis: `size` times the value or, if tiny, its natural unit."""
     rss, values = best
     norms = objective.linearize(values).norms
     natural = math.sqrt(rss) / np.where(norms > 0, norms, np.inf)
