@@ -1,0 +1,1 @@
+"""What every panel shares: the document, background work, the theme."""

@@ -1,0 +1,1 @@
+"""The formula, its parameters and the optimizer."""

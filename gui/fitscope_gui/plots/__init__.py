@@ -1,0 +1,1 @@
+"""The plots, and the layers that they are drawn from."""

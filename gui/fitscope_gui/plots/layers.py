@@ -1,0 +1,223 @@
+"""What plots are drawn from: lines and points.
+
+Layers take data values and work out their own pixels. That keeps them exact at any magnitude, puts them on
+logarithmic axes, and lets one paint call draw many lines.
+"""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtWidgets import QGraphicsObject
+
+# isort: split
+import pyqtgraph as pg
+from pyqtgraph.Qt.internals import PrimitiveArray
+
+from fitscope.arrays import Array
+from fitscope.drawing import Cloud, Viewport, to_axis
+from fitscope_gui.core.jobs import Lane
+
+if TYPE_CHECKING:
+    from fitscope_gui.plots.plot import Plot
+
+NOTHING: Array = np.empty(0)
+_BINNED_AT_ONCE = 60_000
+
+
+class Layer(QGraphicsObject):
+    """Covers a plot's view. The higher its `depth`, the nearer it lies to the eye."""
+
+    def __init__(self, plot: "Plot", depth: float = 0) -> None:
+        super().__init__(plot.box)
+        self.setZValue(depth)
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.view = plot.view
+        self._bounds = QRectF(0, 0, self.view.width, self.view.height)
+        plot.view_changed.connect(self._set_view)
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def _set_view(self, view: Viewport) -> None:
+        self.prepareGeometryChange()
+        self.view, self._bounds = view, QRectF(0, 0, view.width, view.height)
+        self.view_moved()
+        self.update()
+
+    def view_moved(self) -> None:
+        pass
+
+    def positions(self, x: Array, y: Array) -> tuple[Array, Array]:
+        return to_axis(x, self.view.log_x), to_axis(y, self.view.log_y)
+
+
+class Line(NamedTuple):
+    """A line through data values. NaN breaks it."""
+
+    x: Array
+    y: Array
+    colour: QColor | str
+    width: float = 2.0
+    dashed: bool = False
+
+
+class Lines(Layer):
+    """Any number of lines. `is_final` draws them as joined paths: dearer, but right for print."""
+
+    def __init__(self, plot: "Plot", depth: float = 0, *, is_final: bool = False) -> None:
+        super().__init__(plot, depth)
+        self.lines: list[Line] = []
+        self._is_final = is_final
+        self._buffer = PrimitiveArray(QLineF, 4)
+
+    def show_lines(self, lines: Iterable[Line]) -> None:
+        old, self.lines = self.lines, list(lines)
+        if old or self.lines:
+            self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for line in self.lines:
+            pieces = self.view.segments(*self.positions(line.x, line.y))
+            if not len(pieces):
+                continue
+            pen = QPen(QColor(line.colour), line.width)
+            if line.dashed:
+                pen.setDashPattern([3, 3])
+            painter.setPen(pen)
+            if self._is_final or (line.dashed and len(pieces) < 700):
+                ends = pieces.reshape(-1, 2).clip(-50, [self.view.width + 50, self.view.height + 50])
+                joined = np.ones(len(ends), dtype=bool)
+                joined[1:-1:2] = (pieces[:-1, 2:] == pieces[1:, :2]).all(axis=1)
+                painter.drawPath(pg.arrayToQPath(ends[:, 0], ends[:, 1], joined))
+            else:
+                # Separate pieces: Qt takes seconds to antialias one wide path that zigzags.
+                self._buffer.resize(len(pieces))
+                self._buffer.ndarray()[:] = pieces
+                painter.drawLines(*self._buffer.drawargs())
+
+
+class Band(Layer):
+    """The shaded area between two curves."""
+
+    def __init__(self, plot: "Plot", depth: float = 0) -> None:
+        super().__init__(plot, depth)
+        self.show_band()
+
+    def show_band(
+        self, x: Array = NOTHING, low: Array = NOTHING, high: Array = NOTHING, colour: QColor | str = ""
+    ) -> None:
+        self.x_values, self.low, self.high, self._colour = x, low, high, colour
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        across, top = self.view.pixels(*self.positions(self.x_values, self.high))
+        bottom = self.view.pixels(*self.positions(self.x_values, self.low))[1]
+        bottom = np.where(np.isnan(bottom) & ~np.isnan(self.low), np.inf, bottom)  # below a log axis
+        known = ~np.isnan(top) & ~np.isnan(bottom)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(self._colour))
+        for run in np.split(np.arange(len(known)), np.flatnonzero(np.diff(known)) + 1):
+            if len(run) and known[run[0]]:
+                outline: QPolygonF = pg.functions.create_qpolygonf(2 * len(run))
+                corners = pg.functions.ndarray_from_qpolygonf(outline)
+                corners[:, 0] = np.append(across[run], across[run[::-1]])
+                corners[:, 1] = np.append(top[run], bottom[run[::-1]]).clip(-2, self.view.height + 2)
+                painter.drawPolygon(outline)
+
+
+class Points(Layer):
+    """Dots, or a density image where too many are in view. With a `lane`, millions never stall the window."""
+
+    def __init__(
+        self, plot: "Plot", depth: float = 0, *, lane: Lane | None = None, is_final: bool = False
+    ) -> None:
+        super().__init__(plot, depth)
+        self.x_values = self.y_values = NOTHING
+        self._lane, self._is_final = lane, is_final
+        self._style = (QColor(), 6.0, False)
+        self._cloud, self._cloud_view = Cloud(NOTHING, NOTHING), self.view
+        self._stamp: QPixmap | None = None
+        self._buffer = PrimitiveArray(QPainter.PixmapFragment, 10)
+
+    def show_points(
+        self,
+        x: Array = NOTHING,
+        y: Array = NOTHING,
+        colour: QColor | str = "",
+        size: float = 6.0,
+        *,
+        hollow: bool = False,
+    ) -> None:
+        if not len(x) and not len(self.x_values):
+            return
+        self.x_values, self.y_values = x, y
+        if (style := (QColor(colour), size, hollow)) != self._style:
+            self._style, self._stamp = style, None
+        if self._lane:
+            self._lane.cancel()
+        self.view_moved()
+
+    def view_moved(self) -> None:
+        view, x, y = self.view, self.x_values, self.y_values
+        if self._lane and len(x) > _BINNED_AT_ONCE:
+            self._lane.start(
+                lambda progress: view.cloud(x, y, 2.0, progress),
+                lambda cloud: self._take(cloud, view),
+                interrupt=False,
+            )
+        else:
+            self._take(view.cloud(x, y, 2.0) if len(x) else Cloud(x, y), view)
+
+    def _take(self, cloud: Cloud, view: Viewport) -> None:
+        self._cloud, self._cloud_view = cloud, view
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self._cloud.opacity is not None:
+            self._paint_density(painter)
+        elif self._is_final:
+            for across, down in zip(*self.view.pixels(self._cloud.x, self._cloud.y), strict=True):
+                self._paint_dot(painter, QPointF(across, down))
+        elif len(self._cloud.x):
+            stamp = self._stamp = self._stamp or self._make_stamp()
+            self._buffer.resize(len(self._cloud.x))
+            fragments, scale = self._buffer.ndarray(), 1 / stamp.devicePixelRatio()
+            fragments[:, 0], fragments[:, 1] = self.view.pixels(self._cloud.x, self._cloud.y)
+            fragments[:, 2:] = 0, 0, stamp.width(), stamp.height(), scale, scale, 0, 1
+            painter.drawPixmapFragments(*self._buffer.drawargs(), stamp)
+
+    def _paint_dot(self, painter: QPainter, centre: QPointF) -> None:
+        colour, size, hollow = self._style
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(colour, 1.4) if hollow else QPen(Qt.PenStyle.NoPen))
+        painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
+        painter.drawEllipse(centre, size / 2, size / 2)
+
+    def _make_stamp(self) -> QPixmap:
+        ratio, side = self.scene().views()[0].devicePixelRatioF(), int(self._style[1]) + 4
+        stamp = QPixmap(round(side * ratio), round(side * ratio))
+        stamp.setDevicePixelRatio(ratio)
+        stamp.fill(Qt.GlobalColor.transparent)
+        with QPainter(stamp) as painter:
+            self._paint_dot(painter, QPointF(side / 2, side / 2))
+        return stamp
+
+    def _paint_density(self, painter: QPainter) -> None:
+        opacity, made_for, colour = self._cloud.opacity, self._cloud_view, self._style[0]
+        assert opacity is not None
+        rows, columns = opacity.shape
+        image = QImage(opacity.data, columns, rows, columns, QImage.Format.Format_Indexed8)
+        image.setColorTable([colour.rgb() & 0xFFFFFF | alpha << 24 for alpha in range(256)])
+        # While a new image is being binned, the last one is stretched to where its data now lie.
+        across, down = self.view.pixels(np.array(made_for.x), np.array(made_for.y))
+        painter.drawImage(QRectF(QPointF(across[0], down[1]), QPointF(across[1], down[0])), image)
+
+
+def dot_size(count: int) -> float:
+    """Dots shrink as they multiply."""
+    return 8.0 if count <= 40 else 6.0 if count <= 300 else 4.0 if count <= 1500 else 3.0

@@ -1,0 +1,48 @@
+"""Works out, off the GUI thread, where a run of the current setup would start."""
+
+from PySide6.QtCore import QObject, Signal
+
+from fitscope.errors import InputError
+from fitscope.history import Trace
+from fitscope.project.document import Document
+from fitscope.project.setup import Setup
+from fitscope_gui.core.jobs import Jobs
+from fitscope_gui.core.session import Session
+from fitscope_gui.run.frame import Track
+
+
+class Preview(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session)
+        self._lane = jobs.lane()
+        self.track: Track | None = None
+        self.error: InputError | None = None
+        """Why the setup cannot be fitted."""
+        session.changed.connect(self._on_document)
+
+    def _on_document(self, old: Document, new: Document) -> None:
+        setup = new.setup
+        if setup is old.setup:
+            return
+        # While a slider is dragged the last curve stays until the next is ready.
+        is_other_curve = setup.dataset is not old.setup.dataset or setup.formula != old.setup.formula
+        if is_other_curve:
+            self._lane.cancel()
+            self._show(None, None)
+        if setup.formula.strip():
+            self._lane.start(
+                lambda _: _first_track(setup),
+                lambda track: self._show(track, None),
+                lambda error: self._show(None, error),
+                interrupt=is_other_curve,
+            )
+
+    def _show(self, track: Track | None, error: InputError | None) -> None:
+        self.track, self.error = track, error
+        self.changed.emit()
+
+
+def _first_track(setup: Setup) -> Track:
+    return Track(setup, Trace.of([setup.run().first]))

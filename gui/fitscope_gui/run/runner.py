@@ -1,0 +1,204 @@
+"""Starts and steers runs, and decides which frame the window shows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum, auto
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from fitscope.errors import InputError
+from fitscope.history import Trace
+from fitscope.project.document import Document, Fit
+from fitscope.project.setup import Setup
+from fitscope_gui.core.jobs import Jobs
+from fitscope_gui.core.session import Session
+from fitscope_gui.run.engine_thread import EngineThread
+from fitscope_gui.run.frame import Frame, Track
+
+_FRAME_MS = 16
+_FLAT_OUT_FRAME_MS = 40
+"""Painting holds the GIL, so at full speed fewer frames leave the engine more time."""
+_HOPS_TO_PAINT = 3
+"""Turns of the event loop between changing a scene and Qt having painted it."""
+
+
+class State(Enum):
+    IDLE = auto()
+    RUNNING = auto()
+    PAUSED = auto()
+    JUDGING = auto()
+
+
+class Runner(QObject):
+    shown = Signal(object)
+    """The Frame to draw: 60 a second in a run, and otherwise when it changes. It may have no tracks."""
+    state_changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, session: Session, jobs: Jobs) -> None:
+        super().__init__(session)
+        self._session, self._gate, self._lane = session, jobs.gate, jobs.lane()
+        self.state = State.IDLE
+        self.speed: float | None = None
+        self.whole = Frame()
+        """All of the run, wherever the timeline stands."""
+        self.position: int | None = None
+        """The iteration that the timeline has been dragged back to."""
+        self.engine: EngineThread | None = None
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=_FRAME_MS)
+        self._clock.timeout.connect(self._tick)
+        self._hop = QTimer(self, singleShot=True, interval=0)
+        self._hop.timeout.connect(self._await_paint)
+        self._hops_left = 0
+        self._lane.busy_changed.connect(self._on_busy_changed)
+        session.changed.connect(self._on_document)
+
+    @property
+    def frame(self) -> Frame:
+        return self.whole if self.position is None else self.whole.until(self.position)
+
+    def start(self, setups: Sequence[Setup] | None = None, *, paused: bool = False) -> None:
+        """Runs the document's entrants, or these variants of them."""
+        engine = self.engine = EngineThread(setups or self._session.document.entrants(), self.speed, paused)
+        engine.frame_ready.connect(self._on_frame)
+        engine.judging.connect(self._on_judging)
+        self.position = None
+        self._lane.start(engine.play, self._on_finished, self._on_refused)
+        self._enter(State.PAUSED if paused else State.RUNNING)
+
+    def continue_from_here(self) -> None:
+        """A new run from the steps on show. The document's own start is kept."""
+        pairs = zip(self._session.document.entrants(), self.frame.tracks, strict=False)
+        self.start([setup.starting_at(track.step.params) for setup, track in pairs])
+
+    def set_paused(self, paused: bool) -> None:
+        if self.engine and self.state in (State.RUNNING, State.PAUSED):
+            self.engine.is_paused = paused
+            self.position = self.position if paused else None
+            self._enter(State.PAUSED if paused else State.RUNNING)
+
+    def step(self) -> None:
+        if self.position is not None:
+            later = (
+                s.iteration for t in self.whole.tracks for s in t.trace.steps if s.iteration > self.position
+            )
+            self.go_to(min(later, default=None))
+            return
+        if self.state is State.IDLE:
+            self.start(paused=True)
+        self.set_paused(True)
+        if self.engine:
+            self.engine.step_once()
+
+    def stop(self) -> None:
+        if self.engine:
+            self.engine.stop()
+
+    def reset(self) -> None:
+        """Back to the start, with no result."""
+        self._abandon()
+        if self._session.document.fits:
+            self._session.edit("Reset", fits=())
+
+    def set_speed(self, speed: float | None) -> None:
+        self.speed = speed
+        self._clock.setInterval(_FLAT_OUT_FRAME_MS if speed == math.inf else _FRAME_MS)
+        if self.engine:
+            self.engine.speed = speed
+
+    def go_to(self, iteration: int | None) -> None:
+        """Shows the run as it stood at an iteration, or at its end."""
+        last = max((track.step.iteration for track in self.whole.tracks), default=0)
+        self.set_paused(True)
+        self.position = iteration if iteration is not None and iteration < last else None
+        self.state_changed.emit()
+        self.shown.emit(self.frame)
+
+    def _enter(self, state: State) -> None:
+        self.state = state
+        if state is State.IDLE:
+            self._clock.stop()
+        elif not self._clock.isActive():
+            self._clock.start()
+        self.state_changed.emit()
+
+    def _tick(self) -> None:
+        self._gate.close()
+        if self.whole.is_live:
+            self.shown.emit(self.frame)
+        self._hops_left = _HOPS_TO_PAINT
+        self._hop.start()
+
+    def _await_paint(self) -> None:
+        self._hops_left -= 1
+        if self._hops_left:
+            self._hop.start()
+            return
+        if self.engine:
+            self.engine.wants_frame = True
+        self._gate.open()
+
+    def _on_frame(self, frame: Frame) -> None:
+        if self.sender() is self.engine is not None:
+            self.whole = frame
+
+    def _on_judging(self) -> None:
+        if self.sender() is self.engine is not None:
+            self._enter(State.JUDGING)
+
+    def _on_finished(self, frame: Frame) -> None:
+        self.engine, self.whole, self.position = None, frame, None
+        fits = tuple(Fit(t.setup, t.result, t.trace.steps) for t in frame.tracks if t.result)
+        self.state = State.IDLE
+        self._session.edit("Fit", fits=fits)
+        self._enter(State.IDLE)
+
+    def _on_refused(self, error: InputError) -> None:
+        self._abandon()
+        self.refused.emit(str(error))
+
+    def _on_busy_changed(self, busy: bool) -> None:
+        if not busy:  # if the job delivers nothing, as after an unexpected error, the run must still end
+            QTimer.singleShot(0, self, self._end_if_orphaned)
+
+    def _end_if_orphaned(self) -> None:
+        if not self._lane.is_busy:
+            self._abandon()
+
+    def _abandon(self) -> None:
+        if self.engine:
+            self.engine = None
+            self._lane.cancel()
+            self._show_document()
+            self._enter(State.IDLE)
+
+    def _on_document(self, old: Document, new: Document) -> None:
+        if self.engine is None:
+            if new.fits is not old.fits or new.setup is not old.setup:
+                self._show_document()
+                self.state_changed.emit()
+            return
+        is_same_run = _untuned(old.setup) == _untuned(new.setup) and new.rivals == old.rivals
+        if not is_same_run or new.fits is not old.fits:
+            self._abandon()
+        elif new.setup.options != old.setup.options:
+            self.engine.retune(new.setup.options.settings)
+
+    def _show_document(self) -> None:
+        document = self._session.document
+        known = {id(track.result): track for track in self.whole.tracks}
+        self.whole = Frame(
+            tuple(
+                known.get(id(fit.result))
+                or Track(fit.setup, Trace.of(fit.history or [fit.result.step]), result=fit.result)
+                for fit in (() if document.is_stale else document.fits)
+            )
+        )
+        self.position = None
+        self.shown.emit(self.whole)
+
+
+def _untuned(setup: Setup) -> Setup:
+    """Without the settings that may change in mid-run."""
+    return replace(setup, options=replace(setup.options, settings={}))

@@ -1,0 +1,52 @@
+"""Parts that cost nothing until they are wanted."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+
+from fitscope_gui.core.theme import icon
+from fitscope_gui.widgets.basic import column, row
+
+
+class Lazy(QWidget):
+    """Builds its content when it is first shown, which keeps the launch quick."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._content: QWidget | None = None
+        self._box = column()
+        self.setLayout(self._box)
+
+    def content(self) -> QWidget:
+        if self._content is None:
+            self._content = self._build()
+            self._box.addWidget(self._content)
+            self._content.show()
+        return self._content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content()
+
+
+class Section(QWidget):
+    """A titled part that folds away. `tools` is the row beside the title."""
+
+    def __init__(self, title: str, build: Callable[[], QWidget], *, expanded: bool = False) -> None:
+        super().__init__()
+        self.body = Lazy(build)
+        self.header = QToolButton(text=title, checkable=True, accessibleName=title)
+        self.header.setProperty("role", "section")
+        self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.tools = row(self.header, spacing=2)
+        self.setLayout(column(self.tools, self.body, spacing=4))
+        self.header.toggled.connect(self.expand)
+        self.expand(expanded)
+
+    def expand(self, expanded: bool = True) -> None:
+        self.header.setChecked(expanded)
+        self.header.setIcon(icon("caret-down" if expanded else "caret-right", "muted"))
+        self.body.setVisible(expanded)
