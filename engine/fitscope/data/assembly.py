@@ -14,6 +14,7 @@ from fitscope.data.dataset import counted
 from fitscope.data.grid import Grid, grid_of
 from fitscope.data.header import Header, find_header
 from fitscope.data.settings import ImportSettings
+from fitscope.data.splitting import SPACE
 from fitscope.data.table import Column, Kind, Table, unique_names
 from fitscope.errors import InputError
 from fitscope.progress import Progress
@@ -32,18 +33,22 @@ def assemble(
     block, header = _locate(grid, settings.header_row)
     if ends_mid_line:
         check_complete(grid, block)
-    check_commas(grid, block, header)
+    if settings.separator is None and settings.header_row != 0:
+        check_commas(grid, block, header)
     notes = _skipped_lines(grid, block, header) + unplaceable_rows(grid, block)
     reader = ColumnReader(grid, block.rows, settings)
     indices = _table_columns(reader, header, notes)
     written = [unicodedata.normalize("NFC", header.of(index)[0]) for index in indices]
     names = unique_names([name or f"Column {n}" for n, name in enumerate(written, 1)] + ["Block"])
-    columns = []
+    columns: list[Column] = []
     for index, name in zip(indices, names, strict=False):
         progress(len(columns) / len(indices))
         columns.append(reader.read(index, name, header.of(index)[1]))
     columns = reader.with_times_of_day(columns)
-    if all(column.kind is Kind.TEXT for column in columns):
+    if not written[0] and header.rows and _is_index(columns):
+        del columns[0]
+        notes.append("Left out the unnamed first column, which only counts the rows.")
+    if all(column.kind is Kind.TEXT for column in columns) or _is_prose(grid, block, header):
         raise NoTable("No column of numbers was found. Check the separator and the header row.")
     if block.restarts:
         columns.append(_block_numbers(names[-1], block))
@@ -59,6 +64,18 @@ def _locate(grid: Grid, header_row: int | None) -> tuple[Block, Header]:
     if header_row == 0:
         return block, Header()
     return block, find_header(grid, block, None if header_row is None else header_row - 1)
+
+
+def _is_index(columns: list[Column]) -> bool:
+    """Whether the first column is the 0, 1, 2... that pandas and R put before the real ones."""
+    first = columns[0].values
+    others = sum(column.kind is not Kind.TEXT for column in columns[1:])
+    return others > 1 and first[0] in (0, 1) and bool((np.diff(first) == 1).all())
+
+
+def _is_prose(grid: Grid, block: Block, header: Header) -> bool:
+    wordy = grid.separator == SPACE and (block.pattern == TEXT).sum() > len(block.value_columns)
+    return bool(wordy and not header.rows and len(block.rows) < max(3, len(grid.widths) / 2))
 
 
 def _turned(grid: Grid) -> Grid | None:

@@ -62,21 +62,23 @@ def find_block(grid: Grid, first_row: int | None = None) -> Block | None:
     while last + 1 < len(stretches) and rows.continues(stretches[first], stretches[last + 1], upwards=False):
         last += 1
     start = stretches[first].start
+    header = rows.heading(start)
+    joined = stretches[first + 1 : last + 1]
+    restarts = [s.start for s in joined if header and rows.heading(s.start) == header]
+    # A word in place of every value ("overload") is a row without numbers, so row numbers stay right.
+    worded = [s.start - 1 for s in joined if rows.data[s.start - 2] and rows.bad[:, s.start - 1].all()]
+    rows.data[np.setdiff1d(worded, np.subtract(restarts, 1)).astype(np.intp)] = True
     kept = start + np.flatnonzero(rows.data[start : stretches[last].stop])
     if not first_row:
         kept = kept[rows.preamble_length(kept) :]
     kept = kept[: len(kept) - rows.footer_length(kept)]
-    header = rows.heading(start)
-    restarts = [
-        s.start for s in stretches[first + 1 : last + 1] if header and rows.heading(s.start) == header
-    ]
     return Block(kept, pattern, tuple(restarts))
 
 
 def _end_of_first_table(kinds: Codes) -> int:
     valued = (kinds >= QUANTITY).any(axis=0)
     ends = np.flatnonzero((kinds == TEXT).any(axis=0) & ~valued & np.logical_or.accumulate(valued))
-    return int(ends[0]) if ends.size else len(valued)
+    return int(ends[0]) if ends.size else kinds.shape[1]
 
 
 def _commonest_pattern(kinds: Codes) -> Codes | None:
@@ -100,8 +102,8 @@ class _Rows:
         self.cells, expected = kinds[self.columns], pattern[self.columns, None]
         self.good: Mask = (self.cells == expected) | ((self.cells == PLAIN) & (expected == QUANTITY))
         self.bad: Mask = (self.cells >= TEXT) & ~self.good
-        self.full: Mask = self.good.all(axis=0)
-        self.filled: Mask = kinds.any(axis=0)
+        self.full: Mask = np.asarray(self.good.all(axis=0))
+        self.filled: Mask = np.asarray(kinds.any(axis=0))
         content = (kinds >= DATE).any(axis=0) | (self.cells == MISSING).any(axis=0)
         self.data: Mask = self.good.any(axis=0) | (content & ~self.bad.any(axis=0))
 
@@ -137,11 +139,17 @@ class _Rows:
     def preamble_length(self, rows: Indices) -> int:
         """How many leading rows are settings or numeric column names."""
         head = rows[:_LONGEST_EDGE]
-        labelled = self.bad[0, head]
-        if self.heading(int(head[0])) and labelled[:2].sum() < 2 and not self._names_in(int(head[0])):
+        first, labelled = int(head[0]), self.bad[0, head]
+        if len(head) > 1 and set(self.grid.cells(first)) <= {"", "-"}:  # the units of pure numbers
+            return 1
+        apart = len(head) > 1 and head[1] > first + 1
+        if self.heading(first) and not (
+            labelled[0] and (apart or labelled[1:2].any() or self._names_in(first))
+        ):
             return 0
         usual = np.median(self.grid.widths[head[self.full[head]]]) if self.full[head].any() else 0
-        fits = self.good[0, head] & (self.full[head] | (self.grid.widths[head] >= usual))
+        attached = np.append(np.diff(head) == 1, True)
+        fits = self.good[0, head] & (self.full[head] | (attached & (self.grid.widths[head] >= usual)))
         if self.grid.separator and (self.grid.widths[head] == usual).mean() > 0.7:
             beyond = self.grid.codes[int(usual) :, head]
             fits &= ~(beyond >= PLAIN).any(axis=0) | (self.grid.codes[0, head] == TEXT)
@@ -174,7 +182,8 @@ class _Rows:
         for row in reversed(tail):
             labels = (self.grid.codes[:, row] == TEXT).nonzero()[0]
             texts = [self.grid.strings[int(self.grid.values[c, row])] for c in labels if c < self.columns[-1]]
-            apart = not self.filled[row - 1] and not self.full[row] and self.filled[max(row - 3, 0)]
+            narrow = not self.good[0, row] or self.grid.widths[row] <= self.columns[-1]
+            apart = narrow and not self.filled[row - 1] and not self.grid.comments[row - 1]
             if not (self.bad[0, row] or apart or any(map(_SUMMARY.fullmatch, texts))):
                 break
             length += 1

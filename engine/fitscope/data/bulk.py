@@ -55,8 +55,8 @@ def read_bulk(
 
 
 def _regular(codes: Codes) -> bool:
-    kinds = np.where(codes == MISSING, PLAIN, np.minimum(codes, PLAIN))[:, codes.any(axis=0)]
-    return bool((kinds == kinds[:, :1]).all() and (kinds != TEXT).all())
+    filled = codes != EMPTY
+    return bool(((filled == filled[:, :1]) | ~filled[0]).all() and (codes != TEXT).all())
 
 
 def _single_spaced(data: bytes) -> bytes:

@@ -53,7 +53,9 @@ _LONGEST_VALUE = 400
 
 def read_number(cell: str) -> tuple[int, float, str] | None:
     """The code, value and unit of a number in any spelling, or None."""
-    text = unicodedata.normalize("NFKC", re.sub("×10(?=[⁻⁰¹²³⁴-⁹])", "×10^", cell)).translate(_TYPOGRAPHY)
+    text = unicodedata.normalize("NFKC", re.sub(r"(×\d\d)(?=[⁻⁰¹²³⁴-⁹])", r"\1^", cell)).translate(
+        _TYPOGRAPHY
+    )
     text = _FORTRAN_POWER.sub(r"\1e\2", text.partition(" #")[0].strip().removeprefix("'"))
     if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         return PLAIN, -np.inf if text[0] == "-" else np.inf, ""

@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from fitscope.data.block import Block
-from fitscope.data.cells import EMPTY, PLAIN, TEXT
+from fitscope.data.cells import EMPTY, PLAIN, TEXT, code_of
 from fitscope.data.dataset import counted
 from fitscope.data.grid import Grid
 from fitscope.data.header import Header
+from fitscope.data.settings import AmbiguousReading
 from fitscope.data.splitting import SPACE
 from fitscope.data.times import shapes_of
 from fitscope.errors import InputError
@@ -47,20 +48,25 @@ def _number_is_cut(cells: list[str], before: list[list[str]]) -> bool:
 
 def check_commas(grid: Grid, block: Block, header: Header) -> None:
     """Refuse rows with more numbers than names where an unquoted 1,234 or 1,5 would explain them."""
-    named = len(header.names)
-    if grid.separator != "," or not named or len(grid.codes) <= named or grid.comments[header.rows[0]]:
+    above = header.rows[0] if header.rows else int(block.rows[0]) - 1
+    if grid.separator != "," or above < 0 or grid.comments[above]:
+        return
+    names = header.names or grid.cells(above)
+    if len(names) < 2 or len(names) >= len(grid.codes):
         return
     codes = grid.codes[:, block.rows]
-    long = np.flatnonzero((codes[named:] >= PLAIN).any(axis=0))
-    halved = len(long) == len(block.rows) and named > 1 and len(block.value_columns) == 2 * named
-    if long.size and (len(long) < len(block.rows) or halved):
-        row = int(block.rows[long[0]])
-        if re.search(r"(?:^|,)[-+]?\d+,\d", grid.line(row)):
-            raise InputError(
-                f"Line {row + 1}, {grid.quote(row)}, has more cells than the header's {named} names. "
-                "A comma inside a number would cause that: put such numbers in quotes, or use another "
-                "separator. If the cells are right, set the header row to 0."
-            )
+    long = block.rows[(codes[len(names) :] >= PLAIN).any(axis=0)]
+    if len(long) == len(block.rows) or not header.rows:
+        pieces_of_numbers = (codes <= PLAIN).all() and len(block.value_columns) <= 2 * len(names)
+        if not (pieces_of_numbers and all(code_of(name) == TEXT for name in names)):
+            return
+    if long.size and re.search(r"(?:^|,)[-+]?\d+,\d", grid.line(row := int(long[0]))):
+        raise AmbiguousReading(
+            f"Line {row + 1}, {grid.quote(row)}, has more cells than the header's {len(names)} names. "
+            "A comma inside a number would cause that: put such numbers in quotes, or use another "
+            "separator. If the cells are right, set the separator to a comma.",
+            "separator",
+        )
 
 
 def unplaceable_rows(grid: Grid, block: Block) -> list[str]:

@@ -50,7 +50,9 @@ def find_header(grid: Grid, block: Block, names_row: int | None = None) -> Heade
         if names and row - upper <= 2 and _are_units(units, block) and not _is_setting(names):
             return Header(names, units, (upper, row))
     named = [Header(names, [], (row,)) for row in above[:4] if (names := _names(grid, block, row))]
-    named = [h for h in named if h.rows[0] == above[0] or not _is_setting(h.names)]
+    # "Time,600" names two columns; the last of several such lines is one more setting.
+    settings = sum(_is_setting(h.names) for h in named)
+    named = [h for h in named if not _is_setting(h.names) or (h.rows[0] == above[0] and settings == 1)]
     # A remark below the real names may happen to have one word per column.
     uncommented = [h for h in named if not grid.comments[h.rows[0]] and not _is_setting(h.names)]
     return next(iter(uncommented + named), Header())

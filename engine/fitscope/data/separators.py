@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,15 @@ from fitscope.data.splitting import SPACE
 
 # A character that rarely occurs inside a cell comes before one that often does.
 _CANDIDATES = ("\t", ";", "|", "，", ",", SPACE)
-_UNSPLIT = re.compile(r"[-+\d.eE]*\d[.,;]?[\t;|, ]+[-+\d.eE\t;|, ]+")
+
+
+class _Merit(NamedTuple):
+    """What speaks for a separator, the weightiest first."""
+
+    parts_all_numbers: bool
+    cuts_the_lines: bool
+    is_rare_inside_cells: bool
+    suits_the_header: bool
 
 
 @dataclass(frozen=True)
@@ -27,18 +37,26 @@ class _Trial:
     def score(self) -> float:
         return len(self.block.rows) * pattern_weight(self.block.pattern)
 
-    def merit(self) -> tuple[bool, bool, bool]:
-        """Whether it leaves no numbers stuck together, cuts the lines at all, and suits the header."""
+    @cached_property
+    def merit(self) -> _Merit:
         grid, block = self.grid, self.block
         rows = [grid.cells(row) for row in block.rows[:30].tolist()]
-        stuck = sum(any(code_of(c) == TEXT and _UNSPLIT.fullmatch(c) for c in row) for row in rows)
+        stuck = sum(any(map(_is_unsplit, row)) for row in rows)
         if grid.separator == ",":  # 1,5 200,5 is two numbers, not three
             stuck += sum(any(re.fullmatch(r"\d+ \d{3}", cell) for cell in row[1:-1]) for row in rows)
         header, width = find_header(grid, block), table_width(grid, block)
         cells = grid.cells(header.rows[0]) if header.rows else []
         suits = width > 1 and len([cell for cell in cells if code_of(cell) != EMPTY]) == width
-        cuts = np.median(grid.widths[block.rows]) > 1
-        return 5 * stuck <= len(rows), bool(cuts), suits
+        cuts = bool(np.median(grid.widths[block.rows]) > 1)
+        return _Merit(5 * stuck <= len(rows), cuts, grid.separator not in ", ", suits)
+
+
+def _is_unsplit(cell: str) -> bool:
+    """Whether a cell of text is several values that another separator would part."""
+    if code_of(cell) != TEXT:
+        return False
+    cuts = ([code_of(part.strip('" ')) for part in cell.split(s)[:20]] for s in _CANDIDATES if s in cell)
+    return any(sum(code > TEXT for code in codes) > max(1, codes.count(TEXT)) for codes in cuts)
 
 
 def choose_separator(lines: Sequence[str], settings: ImportSettings) -> str:
@@ -52,11 +70,16 @@ def choose_separator(lines: Sequence[str], settings: ImportSettings) -> str:
         return "\t"
     richest = max(trials, key=lambda trial: trial.score).block.rows
     rivals = [t for t in trials if np.isin(richest, t.block.rows).mean() >= 0.7]
-    best = max(rivals, key=_Trial.merit)
-    uncut = next((t for t in rivals if t.grid.separator == "\t" and not t.merit()[1]), None)
+    best = max(rivals, key=lambda trial: trial.merit)
+    uncut = next((t for t in rivals if t.grid.separator == "\t" and not t.merit.cuts_the_lines), None)
     if uncut and best.grid.separator == "," and _comma_is_in_numbers(best, uncut, settings):
         return "\t"
-    if uncut and best.grid.separator == SPACE and uncut.merit()[0] and not best.merit()[2]:
+    if (
+        uncut
+        and best.grid.separator == SPACE
+        and uncut.merit.parts_all_numbers
+        and not best.merit.suits_the_header
+    ):
         pairs = all(re.fullmatch(r"\d{1,3}( \d{3})+", best.grid.line(r).strip()) for r in richest)
         return SPACE if pairs else "\t"
     return best.grid.separator
@@ -66,7 +89,7 @@ def _comma_is_in_numbers(split: _Trial, whole: _Trial, settings: ImportSettings)
     """Whether lines such as 1,5 hold one number each rather than two."""
     header = find_header(whole.grid, whole.block)
     lines = [whole.grid.line(row).strip() for row in whole.block.rows.tolist()]
-    if split.merit()[2] or not all(code_of(line.strip('"')) != TEXT for line in lines[1:-1]):
+    if split.merit.suits_the_header or not all(code_of(line.strip('"')) != TEXT for line in lines[1:-1]):
         return False
     if settings.decimal:
         return settings.decimal == ","

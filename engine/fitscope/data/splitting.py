@@ -12,7 +12,7 @@ SPACE = " "
 MAX_LINES_IN_CELL = 30
 _WORD = (
     rf"(?i)(?:\d\d? (?:{MONTH}) |(?:{MONTH}) \d\d?,? )\d{{4}}(?!\S)|\d+:[\d:.]+ [ap]m(?!\S)|"
-    r'"[^"]*"|#\s.*|\S+'
+    r'"[^"]*"(?!\S)|#\s.*|\S+'
 )
 Span = tuple[int, int]
 

@@ -77,6 +77,8 @@ class Column:
     labels: tuple[str, ...] = ()
     origin: float = 0.0
     """For dates: the moment of value 0, in seconds after 1970-01-01 00:00, with no time zone."""
+    formula: str = ""
+    """For a computed column: what it is computed from, again after every edit."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", read_only(self.values, np.float64))

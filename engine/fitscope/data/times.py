@@ -81,7 +81,7 @@ def _fields(cells: Sequence[str], matcher: Matcher) -> defaultdict[str, Array]:
                 characters = np.array([cells[row] for row in rows]).view(np.uint32).reshape(len(rows), -1)
                 for name, text in match.groupdict().items():
                     if text:
-                        digits = characters[:, slice(*match.span(name))] - float(ord("0"))
+                        digits = characters[:, slice(*match.span(name))].astype(np.float64) - ord("0")
                         found[name][rows] = _field_value(name, text.lower(), digits)
     return found
 
@@ -120,7 +120,7 @@ def clock_seconds(cells: Sequence[str]) -> Array:
 def date_seconds(cells: Sequence[str], day_first: bool | None) -> tuple[Array, Array, list[str]]:
     """Whole days after 1970-01-01 in seconds, the seconds to add to them, and notes. NaN if impossible."""
     field = _fields(cells, match_date)
-    notes = []
+    notes: list[str] = []
     if day_first is None:
         day_first, notes = _day_comes_first(cells, field["first"], field["next"])
     day, month = (field["first"], field["next"]) if day_first else (field["next"], field["first"])

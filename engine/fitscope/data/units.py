@@ -26,5 +26,5 @@ def bare_unit(cell: str) -> str:
 def is_unit(cell: str) -> bool:
     if re.fullmatch(r"[A-Za-z]\d", cell):  # A1 is a well and T2 a sensor far more often than a power
         return False
-    known = f"{UNIT}|[-$€£¥]|unitless|(?i:[ymdhs]{{1,4}}(?:[-/:. ][ymdhs]{{1,4}})+)"
+    known = f"{UNIT}|[-$€£¥]|unitless|Sequence|TS|RN|(?i:[ymdhs]{{1,4}}(?:[-/:. ][ymdhs]{{1,4}})+)"
     return bool(_BRACKETED.fullmatch(cell) or re.fullmatch(known, cell))

@@ -129,7 +129,7 @@ def _sheet_grid(sheet: "CalamineSheet", progress: Progress) -> Grid:
     strings: dict[str, int] = {}
     lines: list[str] = []
     pieces = []
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     while batch := list(islice(rows, _BATCH)):
         progress(min(len(lines) / (sheet.total_height + 1), 1.0))
         texts = [list(map(_cell_text, row)) for row in batch]
