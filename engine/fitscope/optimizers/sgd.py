@@ -18,7 +18,7 @@ def stochastic_descent(objective: Objective, start: Array, settings: Settings) -
     while walk.goes_on():
         waiting, values_before, rss_before = random.permutation(count), walk.values, walk.here.rss
         while len(waiting) and not walk.reason:
-            size = min(count, int(settings["batch_size"] or _usual_batch(count)))
+            size = min(count, int(settings["batch_size"] or usual_batch(count)))
             rows, waiting = waiting[:size], waiting[size:]
             _, gradient = objective.loss_and_gradient(walk.values, rows)
             # A short last batch would otherwise give its points more than their share of the say.
@@ -34,7 +34,7 @@ def stochastic_descent(objective: Objective, start: Array, settings: Settings) -
     return walk.reason
 
 
-def _usual_batch(count: int) -> int:
+def usual_batch(count: int) -> int:
     """32 points, but so that an epoch has from about 4 to 50 batches."""
     return max(1, min(32, count // 4), count // 50)
 

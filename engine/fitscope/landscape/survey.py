@@ -1,0 +1,91 @@
+"""Charts a landscape, coarse then fine."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fitscope.landscape.chart import Chart, contour_lines, shading
+from fitscope.landscape.frame import Frame, Params, values_of
+from fitscope.landscape.grid import Surveyor
+from fitscope.landscape.minima import Minimum, find_minima
+from fitscope.options import DEFAULT_SEED
+from fitscope.problem import Problem
+from fitscope.progress import Progress, portion, unwatched
+from fitscope.search import best_fit
+
+MOST_POINTS = 1_000
+"""Longer data is sampled."""
+
+
+def best_params(problem: Problem, start: Params, progress: Progress = unwatched) -> dict[str, float]:
+    """The best fit that the search finds; of equally good ones, that nearest `start`."""
+    inside = np.clip([start.get(name, np.nan) for name in problem.names], problem.lower, problem.upper)
+    known = {name: float(v) for name, v in zip(problem.names, inside, strict=True) if np.isfinite(v)}
+    point = best_fit(problem, known, DEFAULT_SEED, progress)
+    return (point.problem or problem).curve.params(point.values)
+
+
+def survey(
+    problem: Problem,
+    frame: Frame,
+    here: Params,
+    best: Params,
+    *,
+    refit: bool = True,
+    progress: Progress = unwatched,
+) -> Iterator[Chart]:
+    """Yields ever finer charts. The parameters outside `frame` are re-fitted, or else held as they are `here`."""
+    sample, lowest = _sampled(problem), values_of(problem, best)
+    surveyor = Surveyor(sample, frame, [values_of(problem, here), lowest], refit)
+    caption = _caption(problem, sample, frame, here, refit)
+    sizes = _sizes(
+        len(frame.names), sample.n_points * (5 * len(problem.names) if surveyor.is_iterative else 1)
+    )
+    shares = np.cumsum([0, *(size ** len(frame.names) for size in sizes)])
+    minima: tuple[Minimum, ...] = ()
+    for count, size in enumerate(sizes):
+        stage = portion(progress, shares[count] / shares[-1], shares[count + 1] / shares[-1])
+        grid = surveyor.grid(size, stage)
+        if count:
+            minima = find_minima(sample, frame, grid, lowest, portion(stage, 1, 1))
+        loss = np.where(np.isfinite(grid.rss), grid.rss / (2 * sample.n_points), np.nan)
+        shade, legend = shading(loss)
+        yield Chart(
+            frame, problem.names, grid, loss, shade, legend, contour_lines(grid, shade), minima, caption
+        )
+
+
+def _sizes(dimensions: int, cost: int) -> tuple[int, ...]:
+    """The cells along each axis. The dearer a cell, in evaluations of the model, the sooner they end."""
+    if dimensions == 1:
+        return (41, 161, 641)
+    if cost > 2_000:
+        return (11, 31, 61)
+    return (21, 61, 121) if cost > 400 else (21, 61, 181)
+
+
+def _sampled(problem: Problem) -> Problem:
+    """One random row from each of equal stretches: even strides would beat against a periodic signal."""
+    if problem.n_points <= MOST_POINTS:
+        return problem
+    edges = np.linspace(0, problem.n_points, MOST_POINTS + 1).astype(np.intp)
+    return problem.subset(np.random.default_rng(DEFAULT_SEED).integers(edges[:-1], edges[1:]))
+
+
+def _caption(problem: Problem, sample: Problem, frame: Frame, here: Params, refit: bool) -> str:
+    others = [name for name in problem.names if name not in frame.names]
+    if not others:
+        text = "No other parameter is free."
+    elif refit:
+        text = f"Re-fitted at every point: {_listed(others)}."
+    else:
+        text = (
+            f"Held: {_listed([f'{name} = {here[name]:.4g}' for name in others])}. A slice can hide a valley."
+        )
+    if sample is not problem:
+        text += f" From a sample of {sample.n_points:,} of the {problem.n_points:,} points."
+    return text
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items) if len(items) <= 4 else f"{', '.join(items[:3])} and {len(items) - 3} more"
