@@ -1,5 +1,6 @@
 """From a grid of cells to a table, with a note for everything that was passed over."""
 
+import re
 import unicodedata
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from fitscope.arrays import Indices
 from fitscope.data.block import Block, find_block
-from fitscope.data.cells import EMPTY, MISSING, PLAIN, QUANTITY, TEXT, code_of
+from fitscope.data.cells import EMPTY, MISSING, QUANTITY, TEXT, code_of
 from fitscope.data.columns import ColumnReader
 from fitscope.data.damage import check_commas, check_complete, unplaceable_rows
 from fitscope.data.dataset import counted
@@ -19,6 +20,9 @@ from fitscope.data.table import Column, Kind, Table, unique_names
 from fitscope.errors import InputError
 from fitscope.progress import Progress
 
+_MOST_SERIES = 2000
+_X_NAME = re.compile(r"(?i)[xt]\b|time|cycle|wave|temp|conc|dose|freq")
+
 
 class NoTable(InputError):
     """Nothing in the file or sheet looks like rows of numbers."""
@@ -27,10 +31,12 @@ class NoTable(InputError):
 def assemble(
     grid: Grid, settings: ImportSettings, progress: Progress, *, ends_mid_line: bool = False
 ) -> Table:
-    if settings.header_row is None and (turned := _turned(grid)):
-        table = assemble(turned, settings, progress)
-        return replace(table, notes=("Each line of the file was read as a column.", *table.notes))
     block, header = _locate(grid, settings.header_row)
+    if settings.header_row is None and (turned := _turned(grid, block, header)):
+        table = assemble(turned, replace(settings, header_row=1), progress)
+        notes = ["Each line was read as a column; to prevent that, set the header row."]
+        notes += [*_skipped_lines(grid, block, header), *table.notes]
+        return replace(table, settings=settings, notes=tuple(notes))
     if ends_mid_line:
         check_complete(grid, block)
     if settings.separator is None and settings.header_row != 0:
@@ -42,8 +48,8 @@ def assemble(
     names = unique_names([name or f"Column {n}" for n, name in enumerate(written, 1)] + ["Block"])
     columns: list[Column] = []
     for index, name in zip(indices, names, strict=False):
-        progress(len(columns) / len(indices))
-        columns.append(reader.read(index, name, header.of(index)[1]))
+        progress(index / len(grid.codes))
+        columns += reader.split_errors(index, reader.read(index, name, header.of(index)[1]))
     columns = reader.with_times_of_day(columns)
     if not written[0] and header.rows and _is_index(columns):
         del columns[0]
@@ -70,7 +76,8 @@ def _is_index(columns: list[Column]) -> bool:
     """Whether the first column is the 0, 1, 2... that pandas and R put before the real ones."""
     first = columns[0].values
     others = sum(column.kind is not Kind.TEXT for column in columns[1:])
-    return others > 1 and first[0] in (0, 1) and bool((np.diff(first) == 1).all())
+    counts = columns[0].kind is Kind.NUMBER and first[0] in (0, 1)
+    return others > 1 and counts and bool((np.diff(first) == 1).all())
 
 
 def _is_prose(grid: Grid, block: Block, header: Header) -> bool:
@@ -78,13 +85,15 @@ def _is_prose(grid: Grid, block: Block, header: Header) -> bool:
     return bool(wordy and not header.rows and len(block.rows) < max(3, len(grid.widths) / 2))
 
 
-def _turned(grid: Grid) -> Grid | None:
-    """The grid on its side, if it is two or three long lines that each start with a name."""
-    rows = np.flatnonzero(grid.codes.any(axis=0)) if len(grid.widths) < 20 else np.arange(0)
+def _turned(grid: Grid, block: Block, header: Header) -> Grid | None:
+    """The table on its side, if its lines are named series that are few or start with an x."""
+    rows = [*header.rows[:1], *block.rows[:_MOST_SERIES].tolist()]
     codes = grid.codes[:, rows]
-    if not 2 <= len(rows) <= 3 or len(codes) < 6 or (codes[0] != TEXT).any() or (codes[1:6] < PLAIN).any():
+    if not 2 <= len(rows) < _MOST_SERIES or len(codes) < 6 or (codes[0] != TEXT).any():
         return None
-    columns = zip(*(grid.cells(row) + [""] * len(codes) for row in rows.tolist()), strict=False)
+    if (codes[1:6, :2] < QUANTITY).any() or not (len(rows) <= 3 or _X_NAME.match(grid.cells(rows[0])[0])):
+        return None
+    columns = zip(*(grid.cells(row) + [""] * len(codes) for row in rows), strict=False)
     return grid_of(["\t".join(cells) for cells in columns], "\t")
 
 

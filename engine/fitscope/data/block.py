@@ -43,7 +43,7 @@ def pattern_weight(pattern: Codes) -> float:
     """How strongly a row suggests a table. Settings above a table are often a label and one value."""
     values = int((pattern >= QUANTITY).sum())
     labelled = pattern[np.argmax(pattern != EMPTY)] == TEXT
-    return values * (0.1 if labelled and values == 1 else 0.7 if labelled else 1.0)
+    return values * (0.1 if labelled and values == 1 else 0.3 if labelled else 1.0)
 
 
 def find_block(grid: Grid, first_row: int | None = None) -> Block | None:
@@ -132,8 +132,8 @@ class _Rows:
         if between and between == before:
             return True
         alone = later.start >= 2 and self.data[later.start - 2]
-        if between and not (alone and len(set(between)) == 1):  # "overload, overload" is no header
-            return False
+        if between and not (alone and len(set(between)) == 1 and between[0][-1] not in ":]"):
+            return False  # another table's header, unless it is a word for a failed reading
         return not upwards or full >= 3 or bool(before and (alone or len(before) > 1))
 
     def preamble_length(self, rows: Indices) -> int:
@@ -163,12 +163,14 @@ class _Rows:
         return bool(self.bad[0, row] and self.good[1:, row].all() and rising.size and rising.all())
 
     def _is_numbering(self, rows: Indices) -> bool:
-        """Whether the first row numbers the columns (0, 1, 2 or 2019, 2020) above data of another look."""
+        """Whether the first row numbers the columns (2019, 2020) or counts the rows that follow it."""
         place = np.ix_(self.columns, rows)
         codes, values = self.grid.codes[place], self.grid.values[place]
         steps = np.diff(values[:, 0])
-        if len(rows) < 3 or not steps.size or (codes[:, 0] != PLAIN).any() or (steps != 1).any():
+        if len(rows) < 3 or not steps.size or (codes[:, 0] != PLAIN).any():
             return False
+        if (steps != 1).any():
+            return bool(values[0, 0] == len(rows) - 1 and (codes[:, 1:] > PLAIN).all())
         below = values[:, 1:]
         if not self.grid.separator or len(steps) > 1 or self.pattern[0] == TEXT:
             return bool((below != np.round(below)).mean() > 0.5) and len(self.pattern) > 2
@@ -177,6 +179,14 @@ class _Rows:
 
     def footer_length(self, rows: Indices) -> int:
         """How many trailing rows are totals or settings."""
+        widths = self.grid.widths[rows]
+        usual = np.flatnonzero(widths == np.bincount(widths).argmax())[-1]
+        if (
+            usual + 1 < len(rows)
+            and not self.filled[rows[usual] + 1]
+            and widths[usual + 1 :].min() > widths[usual]
+        ):
+            return int(len(rows) - usual - 1)  # a wider table after a blank line
         tail = rows[1:][-_LONGEST_EDGE:].tolist()
         length = 0
         for row in reversed(tail):

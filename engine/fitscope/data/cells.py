@@ -23,6 +23,7 @@ EMPTY, MISSING, TEXT, QUANTITY, DATE, CLOCK, PLAIN, POINT, COMMA, MAYBE_POINT, M
 """POINT and COMMA prove the decimal mark. The mark in a MAYBE (1.234, 1,234) could also group thousands."""
 
 CURRENCY = r"(?:US|R|A|C)?[$€£¥₹₩₽]"
+PLUS_MINUS = re.compile(r"±|\+/-")
 _RULE = re.compile(r"[-=_*+~:]{3,}[-=_*+~:| ]*|`{3}\w*|")
 _MISSING = re.compile(
     r"[-+]?nan(?:\(\w*\))?|n/?a|n\.[ad]\.?|n/d|<na>|nat|null|none|nil|missing|--?|[–—?.]|-?9[.,]#(?:ind|qnan)9*"
@@ -43,8 +44,12 @@ _FORMS = (
     (re.compile(r"\d+|\d{1,3}(?:[ ']\d{3})+"), "", PLAIN),
     (re.compile(r"[1-9]\d{0,2}\.\d{3}"), ".", MAYBE_POINT),
     (re.compile(r"[1-9]\d{0,2},\d{3}"), ",", MAYBE_COMMA),
-    (re.compile(r"(?:\d*|\d{1,3}(?:[ ']\d{3})+)\.\d*|\d{1,3}(?:,\d\d)*(?:,\d{3})+(?:\.\d*)?"), ".", POINT),
-    (re.compile(r"(?:\d*|\d{1,3}(?:[ ']\d{3})+),\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?"), ",", COMMA),
+    (
+        re.compile(r"(?:\d*|\d{1,3}(?:[ ']\d{3})+)\.\d*|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d*)?"),
+        ".",
+        POINT,
+    ),
+    (re.compile(r"(?:\d*|\d{1,3}(?:[ ']\d{3})+),\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"), ",", COMMA),
 )
 _SIMPLE = re.compile(r"[-+]?(?:9+\.?9*|\.9+|9*,9+)(?:[eE][-+]?9+)?")
 _FORTRAN_POWER = re.compile(r"([-+]?\d*\.\d{4,})([-+]\d{3})")
@@ -57,6 +62,9 @@ def read_number(cell: str) -> tuple[int, float, str] | None:
         _TYPOGRAPHY
     )
     text = _FORTRAN_POWER.sub(r"\1e\2", text.partition(" #")[0].strip().removeprefix("'"))
+    value_text, *error = PLUS_MINUS.split(text)
+    if len(error) == 1 and read_number(error[0]) and (number := read_number(value_text)):
+        return number[0], number[1], "±"
     if text.lower().lstrip("+-") in ("inf", "infinity", "∞"):
         return PLAIN, -np.inf if text[0] == "-" else np.inf, ""
     bracketed = text[:1] == "(" and text[-1:] == ")"

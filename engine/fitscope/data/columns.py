@@ -14,6 +14,7 @@ from fitscope.data.cells import (
     CURRENCY,
     DATE,
     PLAIN,
+    PLUS_MINUS,
     POINT,
     QUANTITY,
     TEXT,
@@ -109,6 +110,18 @@ class ColumnReader:
         codes[where] = np.where(units == unit, found_codes, TEXT)
         values[where] = np.where(units == unit, numbers, np.nan)
         return str(unit)
+
+    def split_errors(self, index: int, column: Column) -> list[Column]:
+        """The column, and if its cells are like 2.0 ± 0.1, a second one that holds the 0.1."""
+        if column.unit != "±":
+            return [column]
+        where, errors = self.codes[index] == QUANTITY, np.full(len(self.rows), np.nan)
+        strings, inverse = self._strings(index, where)
+        read = [read_number(PLUS_MINUS.split(text)[-1]) for text in strings]
+        errors[where] = np.array([number[1] if number else np.nan for number in read])[inverse]
+        relative = "%" if all(number and number[2] == "%" for number in read) else ""
+        errors[np.isnan(column.values)] = np.nan
+        return [replace(column, unit=""), Column(f"± {column.name}", errors, unit=relative)]
 
     def _dates(self, index: int, name: str) -> Column:
         where = self.codes[index] == DATE

@@ -12,7 +12,7 @@ from fitscope.data.cells import EMPTY, PLAIN, QUANTITY, TEXT, Codes, read_cells
 from fitscope.data.limits import check_size
 from fitscope.data.splitting import split_lines
 
-COMMENT_MARKS = ("#", "%", "//", "!", ";", "'", "*")
+COMMENT_MARKS = ("#", "%", "//", "!", ";", "'", "*", "@")
 
 
 class Piece(NamedTuple):

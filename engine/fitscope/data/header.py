@@ -50,12 +50,19 @@ def find_header(grid: Grid, block: Block, names_row: int | None = None) -> Heade
         if names and row - upper <= 2 and _are_units(units, block) and not _is_setting(names):
             return Header(names, units, (upper, row))
     named = [Header(names, [], (row,)) for row in above[:4] if (names := _names(grid, block, row))]
+    named = [h for h in named if h.rows[0] == above[0] or _can_stand_apart(grid, block, h, above)]
     # "Time,600" names two columns; the last of several such lines is one more setting.
     settings = sum(_is_setting(h.names) for h in named)
     named = [h for h in named if not _is_setting(h.names) or (h.rows[0] == above[0] and settings == 1)]
     # A remark below the real names may happen to have one word per column.
     uncommented = [h for h in named if not grid.comments[h.rows[0]] and not _is_setting(h.names)]
     return next(iter(uncommented + named), Header())
+
+
+def _can_stand_apart(grid: Grid, block: Block, header: Header, above: list[int]) -> bool:
+    """Names with other lines between them and the data must name every column."""
+    near = not grid.comments[header.rows[0]] or header.rows[0] in above[:2]
+    return near and all(header.of(int(column))[0] for column in block.value_columns)
 
 
 def table_width(grid: Grid, block: Block) -> int:
@@ -86,7 +93,9 @@ def _names(grid: Grid, block: Block, row: int) -> list[str]:
     index_unnamed = named == len(columns) - 1 > 0 and codes[0] == EMPTY
     if not (2 * named > len(columns) or index_unnamed):
         return []
-    if all(code >= PLAIN or code == EMPTY for code in codes):
+    if not re.search(r"[^-+\d\s.,;]", "".join(cells)) or all(
+        code >= PLAIN or code == EMPTY for code in codes
+    ):
         adjacent = block.rows[0] - row <= 2 and not grid.comments[row]
         return cells if adjacent and named > 1 and len(cells) == grid.widths[block.rows[0]] else []
     return cells
@@ -116,7 +125,7 @@ def _has_row_names(grid: Grid, block: Block) -> bool:
 def _recut(line: str, block: Block, width: int, widest: int) -> list[str]:
     line = _COMMENT_MARK.sub("", line.strip().removeprefix("% "))
     if width == 1:
-        return [line.strip('"')]
+        return [line.strip('"')] if re.search(r"[^\W\d]", line) else []
     stamps = np.flatnonzero((block.pattern[:-1] == DATE) & (block.pattern[1:] == CLOCK))
     cuts = [
         [name.strip(' ",') for name in re.findall(pattern, text)]

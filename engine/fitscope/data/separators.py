@@ -35,13 +35,14 @@ class _Trial:
 
     @property
     def score(self) -> float:
-        return len(self.block.rows) * pattern_weight(self.block.pattern)
+        named = self.merit.suits_the_header and self.grid.separator != SPACE
+        return (len(self.block.rows) - 0.9) * pattern_weight(self.block.pattern) * (3 if named else 1)
 
     @cached_property
     def merit(self) -> _Merit:
         grid, block = self.grid, self.block
         rows = [grid.cells(row) for row in block.rows[:30].tolist()]
-        stuck = sum(any(map(_is_unsplit, row)) for row in rows)
+        stuck = sum(any(map(is_unsplit, row)) for row in rows)
         if grid.separator == ",":  # 1,5 200,5 is two numbers, not three
             stuck += sum(any(re.fullmatch(r"\d+ \d{3}", cell) for cell in row[1:-1]) for row in rows)
         header, width = find_header(grid, block), table_width(grid, block)
@@ -51,7 +52,7 @@ class _Trial:
         return _Merit(5 * stuck <= len(rows), cuts, grid.separator not in ", ", suits)
 
 
-def _is_unsplit(cell: str) -> bool:
+def is_unsplit(cell: str) -> bool:
     """Whether a cell of text is several values that another separator would part."""
     if code_of(cell) != TEXT:
         return False

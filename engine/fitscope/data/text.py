@@ -14,7 +14,7 @@ from fitscope.data.assembly import assemble
 from fitscope.data.bulk import read_bulk
 from fitscope.data.cells import COMMA, MAYBE_COMMA, POINT
 from fitscope.data.grid import Grid, Piece, join_pieces, read_rows
-from fitscope.data.separators import choose_separator
+from fitscope.data.separators import choose_separator, is_unsplit
 from fitscope.data.settings import ImportSettings
 from fitscope.data.splitting import MAX_LINES_IN_CELL, split_lines
 from fitscope.data.table import Table
@@ -26,6 +26,7 @@ CHUNK_CHARACTERS = 2_000_000
 BULK_FROM = 400_000
 """Shorter text is read sooner than polars is imported."""
 _SAMPLE_LINES = 400
+_QUOTED_LINE = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 
 
 class _Lines:
@@ -59,6 +60,13 @@ class _Lines:
     def line(self, row: int) -> str:
         return self.starting_at(row, 1)[0]
 
+    def unquote(self) -> None:
+        """Undo what a spreadsheet does when it has taken each line of a CSV file for one cell."""
+        head = [match[1] for line in self.of_chunk(0)[:50] if (match := _QUOTED_LINE.fullmatch(line))]
+        if 2 * sum(map(is_unsplit, head)) >= min(self.starts[1], 50):
+            self.chunks = [_QUOTED_LINE.sub(r"\1", chunk).replace('""', '"') for chunk in self.chunks]
+            self._split = {}
+
     def sample(self, header_row: int | None) -> list[str]:
         """The first lines and, in case those are all preamble, some from the middle."""
         total = self.starts[-1]
@@ -91,6 +99,7 @@ def read_stream(stream: TextIO, size: int, settings: ImportSettings, progress: P
     """`size`, roughly the number of characters, only paces the progress."""
     lines = _Lines(stream, size, portion(progress, 0, 0.15))
     _check_is_table(lines)
+    lines.unquote()
     separator = settings.separator or choose_separator(lines.sample(settings.header_row), settings)
     grid = _read_grid(lines, separator, settings.decimal, portion(progress, 0.15, 0.85))
     table = assemble(grid, settings, portion(progress, 0.85, 1), ends_mid_line=lines.ends_mid_line)
