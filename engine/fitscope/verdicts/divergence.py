@@ -11,7 +11,7 @@ from fitscope.step import Ending, Outcome
 from fitscope.verdicts import wording
 from fitscope.verdicts.descent import refit
 from fitscope.verdicts.site import Site
-from fitscope.verdicts.stability import RATE, rate_limit, stable_rate
+from fitscope.verdicts.stability import RATE, rate_limit, rehearse, stable_rate
 from fitscope.verdicts.verdict import Judgement, Verdict
 
 _BLOWN_UP = 100
@@ -29,10 +29,13 @@ def judge_divergence(outcome: Outcome, here: Site, options: Options, progress: P
         cause = undefined.sentence if undefined else "The sum of squares is too large to compute."
         return Judgement(Verdict.DIVERGED, "The run could not start.", f"{cause} Start elsewhere.")
     limit = rate_limit(start, options) if rate else None
+    unstable = bool(rate and limit and rate > limit)
     if blew_up:
         cause = outcome.reason
-    elif _ran_away(start, here, bool(rate and limit and rate > limit)):
+    elif _ran_away(start, here, unstable):
         cause = "The sum of squares grew from {} to {}.".format(*wording.apart(start.rss, here.rss))
+    elif unstable and _is_doomed(here, options, progress):
+        cause = "The sum of squares has begun to grow."
     else:
         return None
     if not rate:
@@ -46,6 +49,13 @@ def judge_divergence(outcome: Outcome, here: Site, options: Options, progress: P
         start, options, min(limit or math.inf, rate if limit and limit < rate else rate / 4), progress
     )
     return wording.diverged(cause, rate, limit, retry)
+
+
+def _is_doomed(here: Site, options: Options, progress: Progress) -> bool:
+    """A linear model curves alike everywhere, so at an unstable rate nothing ends the growth."""
+    if not here.problem.linear.all() or options.method == "sgd":
+        return False
+    return rehearse(here.problem, here.values, options, {}, 50, progress) > here.rss + here.margin
 
 
 def _ran_away(start: Site, here: Site, unstable: bool) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array, Mask
-from fitscope.formula import derivative, is_linear
+from fitscope.formula import Node, derivative, is_linear, ordered
 from fitscope.formula.expression import ZERO
 from fitscope.progress import Progress
 from fitscope.verdicts.descent import refit
@@ -19,6 +19,7 @@ from fitscope.verdicts.site import Site, sample_rows
 
 _LIMITS = (3.84, 5.99, 7.81, 9.49)
 """The rise of chi-square at the edge of the joint 95% region of one, two, three and more parameters."""
+_LEVEL = 1e-2
 _STRIDES = (0.25, 1.0, 4.0, 16.0, 64.0, 256.0)
 _FAINT = 1e-7
 """On exact data, a parameter that moves the curve by less than this fraction is still suspect."""
@@ -37,8 +38,11 @@ class Freedom(NamedTuple):
         return self.redundant + self.runaway
 
 
-def find_freedom(site: Site, progress: Progress) -> Freedom:
-    suspects = _suspects(site)
+def find_freedom(site: Site, progress: Progress, *, is_best: bool) -> Freedom:
+    # The residuals of a poor fit that is not known to be the best are no measure of the noise.
+    is_noise = is_best or site.rss < 0.5 * site.variation
+    limit = _LIMITS[min(site.rank, len(_LIMITS)) - 1] if is_noise else _LEVEL
+    suspects = _suspects(site, limit)
     if site.has_full_rank and not suspects:
         return Freedom()
     names, expression = site.problem.names, site.problem.curve.expression
@@ -49,15 +53,11 @@ def find_freedom(site: Site, progress: Progress) -> Freedom:
     runaway = np.zeros(len(names), dtype=bool)
     for index, follow in suspects:
         if names[index] not in redundant + stepped and not runaway[index]:
-            escaped = _escape(site, index, follow, progress)
+            escaped = _escape(site, index, follow, limit, progress)
             locks += (names[index],) * bool(escaped.any())
             runaway |= escaped
     running = tuple(name for name, runs in zip(names, runaway, strict=True) if runs and name not in redundant)
     return Freedom(redundant, running, locks, stepped)
-
-
-def _limit(site: Site) -> float:
-    return _LIMITS[min(site.rank, len(_LIMITS)) - 1]
 
 
 def _redundant(site: Site, stepped: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -74,22 +74,31 @@ def _redundant(site: Site, stepped: tuple[str, ...]) -> tuple[tuple[str, ...], t
     return tuple(name for name, used in zip(names, involved, strict=True) if used), tuple(locks)
 
 
-def _suspects(site: Site) -> list[tuple[int, Array]]:
+def _suspects(site: Site, limit: float) -> list[tuple[int, Array]]:
     """Each parameter whose error rivals its value, with how all of them follow a unit change in it."""
     problem, rank, moving = site.problem, site.rank, site.moving
     axes = site.spectrum.directions[:rank] / site.spectrum.singular[:rank, None]
     spread = np.sqrt((axes * axes).sum(axis=0))
     scatter = math.sqrt(max(site.variance, _FAINT**2 * site.variation))
-    loose = math.sqrt(_limit(site)) * scatter * spread > np.abs(site.values * site.scale)[moving]
+    loose = math.sqrt(limit) * scatter * spread > np.abs(site.values * site.scale)[moving]
     if not loose.any() or is_linear(problem.curve.expression, problem.names):
         return []
     suspects = []
     for column, index in zip(np.flatnonzero(loose), np.flatnonzero(moving)[loose], strict=True):
         move = np.zeros(len(moving))
         move[moving] = scatter * (axes[:, column] / spread[column]) @ axes / site.scale[moving]
-        if _bends(site, 3 * move):
+        if problem.names[index] in _unperiodic(problem.curve.expression) and _bends(site, 3 * move):
             suspects.append((int(index), move / move[index]))
     return sorted(suspects, key=lambda suspect: bool(problem.linear[suspect[0]]))
+
+
+def _unperiodic(expression: Node) -> frozenset[str]:
+    """The names that occur outside every periodic function. A phase cannot run away: it only goes round."""
+    outside: dict[Node, frozenset[str]] = {}
+    for node in ordered([expression]):
+        inner = () if node.op in ("sin", "cos", "tan") else (outside[arg] for arg in node.args)
+        outside[node] = frozenset[str]().union(*inner) if node.args else node.names
+    return outside[expression]
 
 
 def _bends(site: Site, move: Array) -> bool:
@@ -100,19 +109,21 @@ def _bends(site: Site, move: Array) -> bool:
     return not bend < site.variance
 
 
-def _escape(site: Site, index: int, follow: Array, progress: Progress) -> Mask:
+def _escape(site: Site, index: int, follow: Array, limit: float, progress: Progress) -> Mask:
     """This parameter and those that it drags far along; none if the data holds it back."""
     value = site.values[index]
     reach = math.copysign(max(abs(value), math.sqrt(site.variance) / site.scale[index]), value)
     for stride in (reach, -reach):
-        end = _run_away(site, index, follow, stride, progress)
+        end = _run_away(site, index, follow, stride, limit, progress)
         if end is not None:
             size = np.maximum(np.abs(site.values), 10 * math.sqrt(site.variance) / site.scale)
             return np.asarray((np.abs(end - site.values) > size) | (np.arange(len(end)) == index))
     return np.zeros(len(follow), dtype=bool)
 
 
-def _run_away(site: Site, index: int, follow: Array, reach: float, progress: Progress) -> Array | None:
+def _run_away(
+    site: Site, index: int, follow: Array, reach: float, limit: float, progress: Progress
+) -> Array | None:
     """The far end of the parameter's profile, if that stays low and levels off."""
     problem, others = site.problem, np.arange(len(follow)) != index
     positions = site.values[index] + reach * np.array(_STRIDES)
@@ -125,7 +136,7 @@ def _run_away(site: Site, index: int, follow: Array, reach: float, progress: Pro
         ahead = np.clip(values + follow * (position - values[index]), problem.lower, problem.upper)
         for start in (ahead, values):
             end = refit(held, start[others], 30, progress)
-            if (rise := (held.rss(end) - site.rss) / site.variance) < _limit(site):
+            if (rise := (held.rss(end) - site.rss) / site.variance) < limit:
                 break
         else:
             return None

@@ -1,4 +1,4 @@
-"""Gives a finished run its verdict. That an optimizer stopped proves nothing, so every claim is tested here."""
+"""Gives a finished run its verdict. That an optimizer stopped proves nothing, so each claim is tested."""
 
 import math
 from dataclasses import replace
@@ -19,13 +19,12 @@ from fitscope.verdicts.freedom import find_freedom
 from fitscope.verdicts.notes import bound_notes, notes_on_minimum
 from fitscope.verdicts.path import trace_path
 from fitscope.verdicts.site import Site
-from fitscope.verdicts.stability import condition_number, rehearse
+from fitscope.verdicts.stability import explain_pace, rehearse
 from fitscope.verdicts.verdict import Judgement, Verdict
 
 _DESCENT_STEPS = 200
 _SHORT_DATA = 2000
 """Up to this many points, even a run that the user stopped can be examined in full without a wait."""
-_SLOW_CONDITION = 300
 _YOUNG_RUN = 200
 
 
@@ -109,8 +108,8 @@ class _Inquiry:
         return Result(step, "lm" if assurance == wording.UNCHECKED else AUTO, judgement)
 
     def _minimum(self, site: Site, reason: str, assurance: str) -> Judgement:
-        freedom = find_freedom(site, portion(self.progress, 0.9, 1))
         checked = assurance != wording.UNCHECKED
+        freedom = find_freedom(site, portion(self.progress, 0.9, 1), is_best=checked)
         notes = notes_on_minimum(site, freedom.stepped, thorough=checked or bool(freedom.names))
         if not checked and site.rss > site.floor and (dead := _dead(site, freedom.names)):
             return wording.plateau(dead, reason)
@@ -136,8 +135,9 @@ class _Inquiry:
                 return replace(
                     wording.local_minimum(here, best, path, reason), notes=tuple(bound_notes(here))
                 )
-        cures = (wording.CONTINUE,) * (not self.settled) + (wording.GO,) * (better is not None)
-        return wording.unfinished(here, best, reason, cures, (*bound_notes(here), *self._slowness()))
+        retry, pace = explain_pace(Site.of(self.outcome.first), here, floor, self.options, self.progress)
+        cures = (*retry, *(wording.CONTINUE,) * (not self.settled), *(wording.GO,) * (better is not None))
+        return wording.unfinished(here, best, reason, cures, (*bound_notes(here), *pace))
 
     def _has_stalled(self, best: Site) -> bool:
         """Whether progress has all but stopped. A short run is tried a little further, to see."""
@@ -148,12 +148,6 @@ class _Inquiry:
             return True
         further = rehearse(here.problem, here.values, self.options, {}, 20, self.progress)
         return steps > 0 and here.rss - further < 0.1 * (here.rss - best.rss)
-
-    def _slowness(self) -> list[str]:
-        if self.options.method in (AUTO, "lm"):
-            return []
-        condition = condition_number(self.here, self.options)
-        return [wording.slowness(condition)] if _SLOW_CONDITION < condition < math.inf else []
 
 
 def _dead(site: Site, names: tuple[str, ...]) -> list[str]:

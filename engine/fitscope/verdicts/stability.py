@@ -8,19 +8,23 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.optimizers import OPTIMIZERS
-from fitscope.options import Options
+from fitscope.optimizers.sgd import usual_batch
+from fitscope.options import AUTO, Options
 from fitscope.problem import Problem, Projected
 from fitscope.progress import Progress
+from fitscope.verdicts import wording
 from fitscope.verdicts.descent import hessian
 from fitscope.verdicts.site import Site, sample_rows
+from fitscope.verdicts.verdict import Cure
 
 RATE = "learning_rate"
+_SLOW_CONDITION = 300
 _TRIAL_STEPS = 200
 _TRIAL_CELLS = 2_000_000
 
 
 def rate_limit(site: Site, options: Options) -> float | None:
-    """The largest learning rate that is stable at `site`; None for a method whose steps ignore the slope's size.
+    """The largest learning rate that is stable at `site`; None for the adaptive methods, which have none.
 
     With L the largest eigenvalue of the loss's Hessian, plain descent is stable below 2/L.
     """
@@ -50,7 +54,7 @@ def rate_limit(site: Site, options: Options) -> float | None:
 def _batch_stiffness(site: Site, steepest: float, batch: float | None) -> float:
     """The expected smoothness of a mini-batch: between that of the steepest row and that of all rows."""
     points = site.problem.n_points
-    size = min(batch or 1.0, points)
+    size = min(batch or usual_batch(points), points)
     slopes = site.problem.system(site.values, sample_rows(site.problem))[0][:-1]
     share = (points - size) / (size * max(points - 1, 1))
     return float(share * points * (slopes**2).sum(axis=0).max() + (1 - share) * steepest)
@@ -89,7 +93,24 @@ def stable_rate(start: Site, options: Options, limit: float, progress: Progress)
     return None
 
 
-def condition_number(site: Site, options: Options) -> float:
+def explain_pace(
+    start: Site, here: Site, floor: Site, options: Options, progress: Progress
+) -> tuple[list[Cure], list[str]]:
+    """Why a run has not yet got down to `floor`, and a better learning rate if its own is the cause."""
+    if options.method in (AUTO, "lm"):
+        return [], []
+    rate = options.settings.get(RATE)
+    limit = min(rate_limit(site, options) or math.inf for site in (here, floor)) if rate else math.inf
+    notes, retry = [], None
+    if rate and math.isfinite(limit) and not limit / 100 < rate < limit:
+        notes.append(wording.misjudged_rate(rate, limit))
+        retry = stable_rate(start, options, limit, progress)
+    if _SLOW_CONDITION < (condition := _condition_number(here, options)) < math.inf:
+        notes.append(wording.slowness(condition))
+    return [wording.retry_at(retry)] if retry else [], notes
+
+
+def _condition_number(site: Site, options: Options) -> float:
     """Of the loss's Hessian, in the units that the method steps in."""
     if options.settings.get(RATE) is None:
         singular = site.spectrum.singular

@@ -108,15 +108,24 @@ def plateau(names: Sequence[str], reason: str) -> Judgement:
 def diverged(cause: str, rate: float | None, limit: float | None, retry: float | None) -> Judgement:
     parts, cures = [cause], []
     if rate and limit and rate > limit:
-        parts.append(f"The learning rate, {rate:.5g}, is above the largest stable one, {limit:.5g}.")
+        parts.append(misjudged_rate(rate, limit))
     elif rate and retry:
         parts.append(f"The learning rate, {rate:.5g}, makes steps too long for this model.")
     if retry:
         parts.append(f"Retry at {retry:g}.")
-        cures.append(Cure(Remedy.RETRY, f"Retry at rate {retry:g}", {"learning_rate": retry}))
+        cures.append(retry_at(retry))
     else:
         parts.append("Start elsewhere, set bounds, or use the automatic method.")
     return Judgement(Verdict.DIVERGED, "Diverged.", " ".join(parts), tuple(cures))
+
+
+def retry_at(rate: float) -> Cure:
+    return Cure(Remedy.RETRY, f"Retry at rate {rate:g}", {"learning_rate": rate})
+
+
+def misjudged_rate(rate: float, limit: float) -> str:
+    side = "above" if rate > limit else "far below"
+    return f"The learning rate, {rate:.5g}, is {side} the largest stable one, {limit:.5g}."
 
 
 def slowness(condition: float) -> str:
