@@ -1,4 +1,4 @@
-"""The noise of data that has outliers, from a fit that they cannot drag: a robust loss takes its scale here."""
+"""The noise of data with outliers, from a fit that they cannot drag. A robust loss takes its scale here."""
 
 from dataclasses import replace
 

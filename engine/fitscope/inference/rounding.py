@@ -18,6 +18,13 @@ def significant(value: float, digits: int = 6) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
+def near_one(value: float) -> str:
+    """For R² and correlations: with enough decimals to show how far short of 1 it falls."""
+    if not 0.99 < abs(value) < 1:
+        return significant(value, 4)
+    return f"{value:.{min(1 - math.floor(math.log10(1 - abs(value))), 10)}f}"
+
+
 def rounded(value: float, error: float) -> str:
     """The value alone, to the place that its error allows. It also serves for the ends of an interval."""
     if not _can_round(value, error):

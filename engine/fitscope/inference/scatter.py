@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitscope.arrays import EPS, Array, Mask
+from fitscope.arrays import EPS, Array, Indices
 from fitscope.problem import Problem
 from fitscope.problem.deviance import Deviance
 from fitscope.problem.robust import Robust, Shape, shape
@@ -67,11 +67,12 @@ class Scatter:
         return shape(self.robust.loss, self._unsoftened / self.robust.scale)
 
     @property
-    def discounted(self) -> Mask:
-        """The points that a robust loss treats as outliers."""
+    def discounted_rows(self) -> Indices:
+        """The rows of the user's data that a robust loss treats as outliers."""
         if self.robust is None:
-            return np.zeros(self.problem.n_points, dtype=bool)
-        return np.abs(self._unsoftened) > OUTLIER_SIGMAS * self.robust.noise
+            return np.zeros(0, dtype=np.intp)
+        points = np.flatnonzero(np.abs(self._unsoftened) > OUTLIER_SIGMAS * self.robust.noise)
+        return points if self.problem.source_rows is None else self.problem.source_rows[points]
 
     @np.errstate(all="ignore")
     def informative(self) -> Problem:
@@ -82,7 +83,7 @@ class Scatter:
         return replace(plain, sigma=(1.0 if plain.sigma is None else plain.sigma) / np.sqrt(self._shape.pull))
 
     @np.errstate(all="ignore")
-    def variances(self, chi_square: float, degrees_of_freedom: int) -> Variances:
+    def variances(self, chi_square: float, degrees_of_freedom: float) -> Variances:
         if not self.problem.scale_errors:
             return Variances(1.0, 1.0, 1.0)
         if degrees_of_freedom <= 0:

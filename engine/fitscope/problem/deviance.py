@@ -1,7 +1,7 @@
 """Noise that grows with the curve: Poisson counts, and errors proportional to y.
 
 Weights taken from the observed y favour the points that happen to lie low, and so pull the curve down. The
-likelihood does not. Its deviance is a sum of one positive term a point, whose signed roots serve as residuals:
+likelihood does not. Its deviance has one positive term a point, whose signed root serves as the residual:
 
     Poisson    2 y (q - 1 - ln q), with q = curve/y
     relative   2 (q - 1 - ln q), with q = y/curve: the gamma deviance, whose minimum has weights 1/curve²

@@ -1,6 +1,7 @@
 """Checks the numbers that a caller passes, and says what is wrong with them."""
 
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 
@@ -39,6 +40,24 @@ def as_number(what: str, value: object, *, finite: bool = True) -> float:
     if math.isnan(result) or (finite and math.isinf(result)):
         raise InputError(f"{what} must be a finite number, not {value!r}.")
     return result
+
+
+def as_count(what: str, value: object) -> int:
+    number = as_number(what, value)
+    if number < 0 or number % 1:
+        raise InputError(f"{what} must be a whole number, zero or more, not {number:g}.")
+    return int(number)
+
+
+def numbers_in(text: str) -> tuple[float, ...]:
+    """Numbers that were typed or pasted, set apart by spaces, lines, semicolons, or a comma and a space."""
+    words = re.sub(r",(\s|$)|;", " ", text).replace("−", "-").split()
+    for word in words:
+        if "," in word:
+            raise InputError(
+                f"{word[:30]!r} could be one number or several. Write 1.5 for a decimal, and 1, 5 for two."
+            )
+    return tuple(as_number("Each value", word[:100]) for word in words)
 
 
 def check_names(what: str, given: Iterable[str], known: Collection[str]) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from fitscope.inference.analysis import Analysis
+from fitscope.many.batch import Batch
 from fitscope.options import Options
 from fitscope.project.equality import same
 from fitscope.project.setup import Setup
@@ -43,8 +45,10 @@ class Document:
     """What the last run gave: the setup's own fit, then those of its rivals."""
     kept: tuple[Fit, ...] = ()
     view: View = field(default_factory=View)
+    analysis: Analysis = field(default_factory=Analysis)
     notes: str = ""
     """A few sentences shown above the plot, such as what to watch in a lesson."""
+    batch: Batch | None = None
 
     @property
     def fit(self) -> Fit | None:

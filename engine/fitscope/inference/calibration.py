@@ -1,0 +1,192 @@
+"""Reads a curve both ways: y at a given x, and x at a given y, as unknowns are read off a standard curve.
+
+The interval of x holds every neighbouring x whose band contains y. For a line that is Fieller's interval. It
+is lopsided where the curve bends, and open where the curve levels off.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitscope.arrays import Array, Mask
+from fitscope.errors import InputError
+from fitscope.inference.bands import Band, band_at
+from fitscope.inference.rounding import rounded, span
+from fitscope.problem.inputs import as_array, as_count
+from fitscope.progress import Progress
+
+if TYPE_CHECKING:
+    from fitscope.result import Result
+
+MAX_READINGS = 10_000
+MAX_SOLUTIONS = 20
+EXTRAPOLATED = "extrapolated"
+
+
+@dataclass(frozen=True)
+class Reading:
+    given: float
+    value: float
+    """NaN where there is none."""
+    low: float
+    high: float
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        return "none" if math.isnan(self.value) else rounded(self.value, (self.high - self.low) / 4)
+
+    @property
+    def interval_text(self) -> str:
+        return "" if math.isnan(self.value) else span(self.low, self.high)
+
+
+class _Crossing(NamedTuple):
+    """Three brackets, for the solution and the two ends of its interval. Each starts on the inner side."""
+
+    query: int
+    solution: tuple[float, float]
+    low: tuple[float, float]
+    high: tuple[float, float]
+
+
+def read_y(result: Result, xs: ArrayLike, level: float, replicates: int) -> list[Reading]:
+    name, data = _only_predictor(result)
+    given = _queries("x", xs)
+    band = band_at(result, {name: given}, level, as_count("replicates", replicates))
+    outside = np.where((given < data.min()) | (given > data.max()), EXTRAPOLATED, "")
+    notes = np.where(np.isnan(band.y), "the model is undefined here", outside)
+    return [
+        Reading(*row)
+        for row in zip(*(c.tolist() for c in (given, band.y, band.low, band.high, notes)), strict=True)
+    ]
+
+
+@np.errstate(all="ignore")
+def read_x(result: Result, ys: ArrayLike, level: float, replicates: int, progress: Progress) -> list[Reading]:
+    """A reading for every solution within the data's range; failing that, for the nearest on either side."""
+    name, data = _only_predictor(result)
+    given, replicates = _queries("y", ys), as_count("replicates", replicates)
+    first, last = float(data.min()), float(data.max())
+
+    def band(x: Array) -> Band:
+        return band_at(result, {name: x}, level, replicates)
+
+    grid = _grid(data, lambda x: result.problem.curve.at(result.values, {name: x}))
+    on_grid, crossings = band(grid), list[_Crossing]()
+    for query, y in enumerate(given):
+        progress(0.5 * query / len(given))
+        crossings += _crossings(query, y, grid, on_grid, (first, last))
+    found: list[list[Array]] = [[] for _ in given]
+    for crossing, row in zip(crossings, _refine(crossings, given, band, progress), strict=True):
+        if not math.isnan(row[0]):
+            found[crossing.query].append(row)
+    return [r for y, rows in zip(given.tolist(), found, strict=True) for r in _readings(y, rows, first, last)]
+
+
+def _only_predictor(result: Result) -> tuple[str, Array]:
+    if len(result.problem.variables) > 1:
+        raise InputError("Reading off the curve needs a model with one predictor, but this one has several.")
+    return next(iter(result.problem.variables.items()))
+
+
+def _queries(name: str, values: ArrayLike) -> Array:
+    given = as_array(name, values).ravel()
+    if len(given) > MAX_READINGS:
+        raise InputError(f"There are {len(given):,} values of {name} to read; the limit is {MAX_READINGS:,}.")
+    if not np.isfinite(given).all():
+        raise InputError(f"Each {name} to read off the curve must be a finite number.")
+    return given
+
+
+def _grid(data: Array, curve: Callable[[Array], Array]) -> Array:
+    """Dense across the data, ever sparser beyond it, and closing in on zero and on every turning point."""
+    first, last = data.min(), data.max()
+    reach = ((last - first) or abs(last) or 1.0) * np.geomspace(1e-4, 1e8, 600)
+    small = (np.abs(data).max() or 1.0) * np.geomspace(1e-30, 1.0, 300)
+    among = np.quantile(data[:: 1 + len(data) // 100_000], np.linspace(0, 1, 1001))
+    grid = np.unique(
+        np.concatenate(
+            [np.linspace(first, last, 2001), among, first - reach, last + reach, small, [0.0], -small]
+        )
+    )
+    for _ in range(4):
+        rise = np.sign(np.diff(curve(grid)))
+        turns = np.flatnonzero(rise[:-1] * rise[1:] < 0)
+        turns = turns[(grid[turns + 2] >= first) & (grid[turns] <= last)][:100]
+        grid = np.union1d(grid, np.linspace(grid[turns], grid[turns + 2], 18))
+    return grid
+
+
+def _crossings(query: int, y: float, grid: Array, band: Band, data: tuple[float, float]) -> list[_Crossing]:
+    side = np.sign(band.y - y)
+    # Where the curve only comes to rest on y, as at an asymptote, it does not cross.
+    touches = (side[1:-1] == 0) & (np.abs(side[:-2] * side[2:]) == 1)
+    resting = np.flatnonzero(side != 0)
+    flips = side[resting[:-1]] * side[resting[1:]] < 0
+    exact = np.flatnonzero(touches & (side[:-2] == side[2:])) + 1
+    edge = np.flatnonzero((side[1:-1] == 0) & (np.isnan(side[:-2]) != np.isnan(side[2:]))) + 1
+    edge = edge[np.nan_to_num(side[edge - 1]) + np.nan_to_num(side[edge + 1]) != 0]
+    lefts = np.concatenate([resting[:-1][flips], exact, edge])
+    rights = np.concatenate([resting[1:][flips], exact, edge])
+    away = np.maximum(np.maximum(data[0] - grid[rights], grid[lefts] - data[1]), 0.0)
+    nearest = np.lexsort((lefts, away))[: 3 * MAX_SOLUTIONS]
+    outside = np.flatnonzero(~((band.low <= y) & (y <= band.high)))
+    crossings = []
+    for left, right in zip(lefts[nearest], rights[nearest], strict=True):
+        below, above = np.searchsorted(outside, left, "right") - 1, np.searchsorted(outside, right)
+        low = (-math.inf,) * 2 if below < 0 else (grid[outside[below] + 1], grid[outside[below]])
+        high = (math.inf,) * 2 if above == len(outside) else (grid[outside[above] - 1], grid[outside[above]])
+        crossings.append(_Crossing(query, (grid[left], grid[right]), low, high))
+    return crossings
+
+
+def _refine(
+    crossings: list[_Crossing], given: Array, band: Callable[[Array], Band], progress: Progress
+) -> Array:
+    """A row of solution, low and high for each crossing. The solution is NaN at a pole or a jump."""
+    if not crossings:
+        return np.zeros((0, 3))
+    y = given[[crossing.query for crossing in crossings]]
+    solution, low, high = np.array([crossing[1:] for crossing in crossings]).transpose(1, 2, 0)
+    before, after = band(solution[0]).y - y, band(solution[1]).y - y
+    x = _bisect(lambda x: np.sign(band(x).y - y) == np.sign(before), solution[0], solution[1], progress)
+    is_root = np.abs(band(x).y - y) <= 1e-6 * np.minimum(np.abs(before), np.abs(after)) + 1e-9 * np.maximum(
+        np.abs(y), np.maximum(np.abs(before), np.abs(after))
+    )
+
+    def contains(x: Array) -> Mask:
+        there = band(x)
+        return (there.low <= y) & (y <= there.high)
+
+    lows = _bisect(contains, np.minimum(low[0], x), low[1], progress)
+    highs = _bisect(contains, np.maximum(high[0], x), high[1], progress)
+    return np.column_stack([np.where(is_root, x, np.nan), lows, highs])
+
+
+def _bisect(holds: Callable[[Array], Mask], inner: Array, outer: Array, progress: Progress) -> Array:
+    """The last point from `inner` towards `outer` at which `holds` is still true."""
+    for _ in range(52):
+        progress(0.5)
+        middle = (inner + outer) / 2
+        inside = holds(middle)
+        inner, outer = np.where(inside, middle, inner), np.where(inside, outer, middle)
+    return inner
+
+
+def _readings(y: float, rows: list[Array], first: float, last: float) -> list[Reading]:
+    if not rows:
+        return [Reading(y, math.nan, math.nan, math.nan, "the curve never reaches this y")]
+    solutions = sorted(tuple(row.tolist()) for row in rows)
+    slack = 1e-9 * (last - first)
+    within = [row for row in solutions if first - slack <= row[0] <= last + slack]
+    chosen = within or [r for r in solutions if r[0] < first][-1:] + [r for r in solutions if r[0] > last][:1]
+    count = f"more than {MAX_SOLUTIONS}" if len(chosen) > MAX_SOLUTIONS else len(chosen)
+    notes = [EXTRAPOLATED] * (not within) + [f"one of {count} solutions"] * (len(chosen) > 1)
+    return [Reading(y, x, low, high, ", ".join(notes)) for x, low, high in chosen[:MAX_SOLUTIONS]]

@@ -1,0 +1,193 @@
+"""Profile-likelihood intervals: hold one parameter, refit the others, and see how the loss rises.
+
+The rise is given as tau, the root of the rise over that at one standard error. In a linear model tau is the
+distance in standard errors, and the interval is the t-based one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.errors import InputError
+from fitscope.formula import is_linear
+from fitscope.inference.estimates import Estimate, is_free, parameter_estimates
+from fitscope.optimizers.batch import damped_steps, descend, grams
+from fitscope.problem.inputs import check_names
+from fitscope.progress import Progress, portion
+
+if TYPE_CHECKING:
+    from fitscope.result import Result
+
+_STRIDES = 5
+"""Points from the best value to each end of the interval, where the profile is a parabola."""
+_MAX_POINTS = 60
+_TRUSTED = 0.2
+"""Linear errors are trusted while tau at their interval's ends is within this fraction of what they claim."""
+_RESOLVED = 1e4
+"""Below so many rounding errors, the residuals are too faint for a rise in the loss to be measured."""
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    low: float
+    high: float
+    """An end is infinite, or a bound, where the loss never rises enough."""
+    values: Array
+    taus: Array
+    threshold: float
+    """The tau at which the interval ends."""
+
+
+class _Visit(NamedTuple):
+    values: Array
+    tau: float
+
+
+def profiles(
+    result: Result, names: Iterable[str] | None, level: float, progress: Progress
+) -> dict[str, Profile]:
+    """Of the named parameters, or of all that are neither locked nor tied."""
+    if reason := why_no_intervals(result):
+        raise InputError(reason)
+    free = {e.name: e for e in parameter_estimates(result, level) if is_free(result, e.name)}
+    chosen = list(free) if names is None else [names] if isinstance(names, str) else list(names)
+    check_names("The profile", chosen, result.params)
+    if held := [name for name in chosen if name not in free]:
+        raise InputError(f"{held[0]} is locked or tied, so it has no profile.")
+    return {
+        name: _profile(result, free[name], level, portion(progress, i / len(chosen), (i + 1) / len(chosen)))
+        for i, name in enumerate(chosen)
+    }
+
+
+def why_no_intervals(result: Result) -> str | None:
+    """Why this result can have neither a profile nor a bootstrap."""
+    if result.verdict in ("unfinished", "diverged"):
+        return f"Further intervals need a fit at a minimum, but the verdict is {result.verdict}."
+    if not math.isfinite(result.uncertainty.variances.loss):
+        return "The curve passes through every point, so the data say nothing about their scatter."
+    return None if result.problem.names else "Every parameter is locked, so none has an interval."
+
+
+@np.errstate(all="ignore")
+def untrustworthy(result: Result, level: float) -> list[str]:
+    """The parameters whose linear errors mislead. It costs two evaluations of the model for each."""
+    problem, uncertainty = result.problem, result.uncertainty
+    threshold, size = uncertainty.multiplier(level), len(problem.names)
+    if not size or not math.isfinite(threshold):
+        return []
+    moves = threshold * uncertainty.traces()
+    reach = np.abs(moves.diagonal())
+    misleading = (result.values - reach < problem.lower) | (result.values + reach > problem.upper)
+    if not _is_parabola(result):
+        ends = np.clip(result.values + np.concatenate([moves, -moves]), problem.lower, problem.upper)
+        gram, others = grams(problem, ends), np.tile(~np.eye(size, dtype=bool), (2, 1))
+        # What a Newton step in the other parameters would leave stands in for a refit.
+        left = gram[:, -1, -1] + np.vecdot(damped_steps(gram, 0.0, others), gram[:, -1, :-1])
+        taus = np.sqrt((left - result.step.rss) / uncertainty.variances.loss).reshape(2, size)
+        misleading |= ~(np.abs(taus / threshold - 1) <= _TRUSTED).all(axis=0)
+    doubtful = {name for name, flag in zip(problem.names, misleading, strict=True) if flag}
+    return [name for name, error in result.errors.items() if name in doubtful and math.isfinite(error)]
+
+
+def _is_parabola(result: Result) -> bool:
+    problem = result.problem
+    is_exact = result.step.rss < (_RESOLVED * result.uncertainty.scatter.rounding) ** 2
+    return (is_exact and problem.scale_errors) or (
+        problem.misfit is None and is_linear(problem.curve.expression, problem.names)
+    )
+
+
+@np.errstate(all="ignore")
+def _profile(result: Result, estimate: Estimate, level: float, progress: Progress) -> Profile:
+    problem, name, threshold = result.problem, estimate.name, result.uncertainty.multiplier(level)
+    is_bounded = np.isfinite([problem.lower, problem.upper]).any()
+    if name not in problem.names or (_is_parabola(result) and not is_bounded):
+        if math.isinf(estimate.error):
+            return Profile(name, -math.inf, math.inf, np.array([estimate.value]), np.zeros(1), threshold)
+        taus = threshold * np.linspace(-1.2, 1.2, 13)
+        values = estimate.value + estimate.error * taus
+        return Profile(name, estimate.low, estimate.high, values, np.abs(taus), threshold)
+    index = problem.names.index(name)
+    down = _Walk(result, index, -1, threshold, portion(progress, 0.0, 0.5))
+    up = _Walk(result, index, 1, threshold, portion(progress, 0.5, 1.0))
+    low, high = down.end(), up.end()
+    values, taus = np.array(sorted({v.values[index]: v.tau for v in down.visits + up.visits}.items())).T
+    return Profile(name, low, high, values, taus, threshold)
+
+
+class _Walk:
+    """Follows the floor of the valley away from the best fit, in one direction of one parameter."""
+
+    def __init__(self, result: Result, index: int, sign: int, threshold: float, progress: Progress) -> None:
+        self._result, self._index, self._sign = result, index, sign
+        self._threshold, self._progress = threshold, progress
+        self.visits = [_Visit(result.values, 0.0)]
+
+    def end(self) -> float:
+        problem, index = self._result.problem, self._index
+        bound = float((problem.upper if self._sign > 0 else problem.lower)[index])
+        heading, stride = self._first_move()
+        least, rise = 1e-6 * stride, self._threshold / _STRIDES
+        for _ in range(_MAX_POINTS):
+            last = self.visits[-1]
+            if (here := float(last.values[index])) == bound:
+                return bound
+            there = here + self._sign * stride if stride < abs(bound - here) else bound
+            visit = self._visit(there, last.values, heading)
+            if not visit.tau - last.tau < 4 * rise and stride > least:
+                stride = abs(there - here) / 4
+                continue
+            if not math.isfinite(visit.tau):
+                return here
+            self.visits.append(visit)
+            if visit.tau >= self._threshold:
+                return self._crossing(last, visit)
+            heading = (visit.values - last.values) / (there - here)
+            stride *= float(np.clip(rise / max(visit.tau - last.tau, 1e-3 * rise), 0.5, 3.0))
+            if stride > 1e16 * least:
+                break
+        return bound
+
+    def _first_move(self) -> tuple[Array, float]:
+        """How the others follow this parameter, and the first stride."""
+        trace = self._result.uncertainty.traces()[self._index]
+        size, error = abs(float(self._result.values[self._index])), float(trace[self._index])
+        if not 0 < error < math.inf:
+            return np.zeros(len(trace)), 0.1 * size or 1.0
+        stride = error * self._threshold / _STRIDES
+        if math.isinf(self._result.errors[self._result.problem.names[self._index]]):
+            return np.zeros(len(trace)), 0.1 * size or stride
+        return trace / error, stride
+
+    def _visit(self, value: float, near: Array, heading: Array) -> _Visit:
+        self._progress(min(len(self.visits) / (3 * _STRIDES), 1.0))
+        result, index = self._result, self._index
+        held = result.problem.holding({result.problem.names[index]: value})
+        starts = np.delete([near + heading * (value - near[index]), near], index, axis=1)
+        if held.names:
+            batch = descend(held, starts, project=True, progress=lambda _: self._progress(0.5))
+            others, rss = batch.values[batch.rss.argmin()], float(batch.rss.min())
+        else:
+            others, rss = starts[0], held.rss(starts[0])
+        tau = np.sqrt(np.maximum(rss - result.step.rss, 0.0) / result.uncertainty.variances.loss)
+        return _Visit(np.insert(others, index, value), float(tau))
+
+    def _crossing(self, inside: _Visit, outside: _Visit) -> float:
+        """By false position: tau is nearly straight."""
+        for _ in range(12):
+            move = outside.values - inside.values
+            share = (self._threshold - inside.tau) / (outside.tau - inside.tau)
+            value = float(inside.values[self._index] + share * move[self._index])
+            visit = self._visit(value, inside.values, move / move[self._index])
+            if not abs(visit.tau - self._threshold) > 1e-6 or math.isinf(visit.tau):
+                break
+            inside, outside = (visit, outside) if visit.tau < self._threshold else (inside, visit)
+        return value
