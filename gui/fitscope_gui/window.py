@@ -13,7 +13,18 @@ from fitscope_gui.shell.shell import Shell
 from fitscope_gui.shell.toast import JobProgress
 from fitscope_gui.workspace import Workspace
 
-FEATURES = ("shell.standard",)
+FEATURES = (
+    "shell.standard",
+    "run.controls",
+    "run.banner",
+    "run.progress",
+    "run.race",
+    "model.formula",
+    "model.parameters",
+    "model.optimizer",
+    "shell.welcome",
+    "files",
+)
 """Modules with an `install(workspace)`."""
 
 

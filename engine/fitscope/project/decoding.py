@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import MISSING, fields
 from types import NoneType
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,17 +51,17 @@ class Decoder:
                 return self._shared_record(place, hint, steps)
             case Form.RECORD, dict():
                 return self._record(data, hint, steps)
-        self._refuse()
+        raise self._invalid()
 
-    def _refuse(self) -> NoReturn:
-        raise InputError(f"The value of {self._place} is not valid.")
+    def _invalid(self) -> InputError:
+        return InputError(f"The value of {self._place} is not valid.")
 
     def _scalar(self, data: Any, kind: type) -> Any:
         is_integer = type(data) is int and abs(data) < 2**63
         if kind is float and (is_integer or data in _NOT_FINITE):
             return float(data)
         if type(data) is not kind:
-            self._refuse()
+            raise self._invalid()
         return data
 
     def _alternative(self, data: Any, hints: tuple[Any, ...], steps: Steps | None) -> Any:
@@ -73,11 +73,11 @@ class Decoder:
                 return self.decode(data, hints[0], steps)
             case [int(place), value] if 0 <= place < len(hints):
                 return self.decode(value, hints[place], steps)
-        self._refuse()
+        raise self._invalid()
 
     def _shared_record(self, place: int, hint: type, steps: Steps | None) -> Any:
         if not 0 <= place < len(self._shared):
-            self._refuse()
+            raise self._invalid()
         if (place, hint) not in self._built:
             self._built[place, hint] = self.decode(self._shared[place], hint, steps)
         return self._built[place, hint]
@@ -109,10 +109,10 @@ class Decoder:
                 raw = self._block(name)
                 whole = all(type(length) is int and length >= 0 for length in shape)
                 if not whole or math.prod(shape) * dtype.itemsize != len(raw):
-                    self._refuse()
+                    raise self._invalid()
                 array = np.frombuffer(raw, dtype).reshape(shape)
             case _:
-                self._refuse()
+                raise self._invalid()
         array = array.view(np.uint8) != 0 if element is np.bool_ else array.astype(element, copy=False)
         array.flags.writeable = False
         return array
