@@ -72,11 +72,12 @@ def eased(shown: Array | None, target: Array, fraction: float) -> Array:
     return np.where(np.isfinite(between), between, target)
 
 
-def relative_to_largest(columns: Array) -> Array:
-    """Each column over its largest size, so that parameters in any units share one plot."""
+def divisors(columns: Array) -> Array:
+    """What to divide each column by so that all show on one plot: ones, if their sizes are alike."""
     largest = np.abs(columns).max(axis=0)
-    with np.errstate(all="ignore"):
-        return np.asarray(columns / np.where(largest > 0, largest, 1.0))
+    if largest.max() / 30 <= largest.min():
+        return np.ones_like(largest)
+    return np.where(largest > 0, largest, 1.0)
 
 
 class Cloud(NamedTuple):
@@ -156,3 +157,8 @@ class Viewport:
         )
         distances = np.nan_to_num(np.hypot(across[:-1] - across[-1], down[:-1] - down[-1]), nan=np.inf)
         return int(close[distances.argmin()]) if (distances <= reach).any() else None
+
+
+def to_resolution(value: float, resolution: float) -> float:
+    """The value without the digits that a slider of this resolution cannot set."""
+    return round(value, -math.floor(math.log10(resolution))) if resolution > 0 else value

@@ -1,13 +1,19 @@
-"""Starts the window."""
+"""The application object, and what all of its windows share."""
 
+import gc
+import signal
 import sys
 from importlib.resources import files
+from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from fitscope.project.document import Document
+from fitscope.project.setup import Setup
 from fitscope_gui.core.theme import theme
+from fitscope_gui.window import MainWindow
 
 
 def prepare(app: QApplication) -> None:
@@ -26,3 +32,21 @@ def prepare(app: QApplication) -> None:
         app.setProperty("collector", GarbageCollector(interval=0.25))
         sys.setswitchinterval(0.001)
     theme.choose(str(QSettings().value("theme", "system")))
+
+
+def show_window(path: Path | None, setup: Setup) -> int:
+    """Opens the window on a file, with this model and method, and runs until it is closed."""
+    app = QApplication(sys.argv[:1])
+    prepare(app)
+    window = MainWindow()
+    if setup != Setup():
+        window.workspace.session.load(Document(setup))
+    window.show()
+    if path:
+        window.workspace.open(path)
+    gc.freeze()  # what was loaded lives on, and sweeping it again would stall the window
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    try:
+        return app.exec()
+    finally:
+        window.workspace.jobs.close()

@@ -1,6 +1,7 @@
 """Colours and icons, in light and dark. The theme follows the system unless the user chooses one."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.resources import files
 from string import Template
 
@@ -149,6 +150,15 @@ def icon(name: str, role: str = "text") -> QIcon:
     import qtawesome
 
     result: QIcon = qtawesome.icon(f"ph.{name}", color=theme.ink(role), color_disabled=theme.ink("faint"))
+    return result
+
+
+@cache
+def dot(colour: str) -> QIcon:
+    """The key of a series."""
+    import qtawesome
+
+    result: QIcon = qtawesome.icon("ph.circle-fill", color=colour, scale_factor=0.65)
     return result
 
 

@@ -28,6 +28,7 @@ class Axis(pg.DateAxisItem):
         font = QApplication.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
         self.setStyle(tickLength=0, tickTextOffset=6, tickFont=font, maxTickLevel=0, tickAlpha=255)
+        self.setStyle(hideOverlappingLabels=False)
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def linkToView(self, view: pg.ViewBox) -> None:
@@ -65,7 +66,7 @@ class Axis(pg.DateAxisItem):
         if self._dates and self._shows_dates():
             levels = super().tickValues(*self._dates.to_seconds(np.array([low, high])), size)
             return [(gap, list(self._dates.from_seconds(np.array(at)))) for gap, at in levels]
-        room = max(2.5, size / (85 if self.orientation == "bottom" else 42))
+        room = max(3.3, size / (85 if self.orientation == "bottom" else 42))
         if self.logMode and high - low > 0.9:
             gap = math.ceil((high - low) / room) if high - low > 2 else 1
             decades = range(math.floor(low / gap) * gap, math.ceil(high) + 1, gap)

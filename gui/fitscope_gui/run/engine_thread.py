@@ -66,7 +66,7 @@ class EngineThread(QObject):
         """Set by the window once it has painted the last frame. One in flight is all that it can use."""
         self._single_steps = threading.Semaphore(0)
         self._stops = 0
-        self._settings: list[Mapping[str, float | None]] = []
+        self._settings: list[tuple[int, Mapping[str, float | None]]] = []
 
     def step_once(self) -> None:
         self._single_steps.release()
@@ -75,8 +75,8 @@ class EngineThread(QObject):
         """Ends the stepping. A second call also cuts short the search for a better fit."""
         self._stops += 1
 
-    def retune(self, settings: Mapping[str, float | None]) -> None:
-        self._settings.append(settings)
+    def retune(self, entrant: int, settings: Mapping[str, float | None]) -> None:
+        self._settings.append((entrant, settings))
 
     def play(self, progress: Progress) -> Frame:
         entrants = [_Entrant(setup) for setup in self._setups]
@@ -97,7 +97,8 @@ class EngineThread(QObject):
                 is_new = False
             progress(0.0)
             while self._settings:
-                entrants[0].retune(self._settings.pop(0))
+                index, settings = self._settings.pop(0)
+                entrants[index].retune(settings)
                 is_new = True
             now, rate = perf_counter(), self.speed or automatic_rate(rounds)
             # Steps fall due with time, but a slow engine builds up no debt to rush through later.

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from fitscope.errors import InputError
 from fitscope.history import Trace
 from fitscope.project.document import Document
+from fitscope.project.reach import reaches
 from fitscope.project.setup import Setup
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
@@ -18,6 +19,7 @@ class Preview(QObject):
         super().__init__(session)
         self._lane = jobs.lane()
         self.track: Track | None = None
+        self.reaches: dict[str, float] = {}
         self.error: InputError | None = None
         """Why the setup cannot be fitted."""
         session.changed.connect(self._on_document)
@@ -34,15 +36,20 @@ class Preview(QObject):
         if setup.formula.strip():
             self._lane.start(
                 lambda _: _first_track(setup),
-                lambda track: self._show(track, None),
+                self._take,
                 lambda error: self._show(None, error),
                 interrupt=is_other_curve,
             )
+
+    def _take(self, found: tuple[Track, dict[str, float]]) -> None:
+        self.reaches = found[1]
+        self._show(found[0], None)
 
     def _show(self, track: Track | None, error: InputError | None) -> None:
         self.track, self.error = track, error
         self.changed.emit()
 
 
-def _first_track(setup: Setup) -> Track:
-    return Track(setup, Trace.of([setup.run().first]))
+def _first_track(setup: Setup) -> tuple[Track, dict[str, float]]:
+    first = setup.run().first
+    return Track(setup, Trace.of([first])), reaches(first)

@@ -1,9 +1,10 @@
 """Starts and steers runs, and decides which frame the window shows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import takewhile
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -46,6 +47,8 @@ class Runner(QObject):
         self.position: int | None = None
         """The iteration that the timeline has been dragged back to."""
         self.engine: EngineThread | None = None
+        self.start_guards: list[Callable[[], bool]] = []
+        """Asked before a run. A panel that holds unusable input says so, and refuses."""
         self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=_FRAME_MS)
         self._clock.timeout.connect(self._tick)
         self._hop = QTimer(self, singleShot=True, interval=0)
@@ -60,10 +63,12 @@ class Runner(QObject):
 
     def start(self, setups: Sequence[Setup] | None = None, *, paused: bool = False) -> None:
         """Runs the document's entrants, or these variants of them."""
+        if not all(guard() for guard in self.start_guards):
+            return
         engine = self.engine = EngineThread(setups or self._session.document.entrants(), self.speed, paused)
         engine.frame_ready.connect(self._on_frame)
         engine.judging.connect(self._on_judging)
-        self.position = None
+        self.whole, self.position = self.frame, None
         self._lane.start(engine.play, self._on_finished, self._on_refused)
         self._enter(State.PAUSED if paused else State.RUNNING)
 
@@ -109,7 +114,7 @@ class Runner(QObject):
 
     def go_to(self, iteration: int | None) -> None:
         """Shows the run as it stood at an iteration, or at its end."""
-        last = max((track.step.iteration for track in self.whole.tracks), default=0)
+        last = self.whole.last_iteration
         self.set_paused(True)
         self.position = iteration if iteration is not None and iteration < last else None
         self.state_changed.emit()
@@ -175,24 +180,29 @@ class Runner(QObject):
 
     def _on_document(self, old: Document, new: Document) -> None:
         if self.engine is None:
-            if new.fits is not old.fits or new.setup is not old.setup:
+            if new.fits is not old.fits or new.setup is not old.setup or new.rivals is not old.rivals:
                 self._show_document()
                 self.state_changed.emit()
             return
-        is_same_run = _untuned(old.setup) == _untuned(new.setup) and new.rivals == old.rivals
-        if not is_same_run or new.fits is not old.fits:
+        before, after = old.entrants(), new.entrants()
+        if new.fits is not old.fits or list(map(_untuned, before)) != list(map(_untuned, after)):
             self._abandon()
-        elif new.setup.options != old.setup.options:
-            self.engine.retune(new.setup.options.settings)
+            return
+        for index, setup in enumerate(after):
+            if setup.options != before[index].options:
+                self.engine.retune(index, setup.options.settings)
 
     def _show_document(self) -> None:
         document = self._session.document
         known = {id(track.result): track for track in self.whole.tracks}
+        # Undo or an edit may have left a rival's fit without its entrant.
+        pairs = zip(document.fits, document.entrants(), strict=False)
+        fresh = [fit for fit, _ in takewhile(lambda pair: pair[0].setup.asks_the_same_as(pair[1]), pairs)]
         self.whole = Frame(
             tuple(
                 known.get(id(fit.result))
                 or Track(fit.setup, Trace.of(fit.history or [fit.result.step]), result=fit.result)
-                for fit in (() if document.is_stale else document.fits)
+                for fit in fresh
             )
         )
         self.position = None

@@ -1,0 +1,40 @@
+"""The `fitscope` command. It checks its arguments and the system before Qt is loaded."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from fitscope.cli.values import parse_parameters
+from fitscope.errors import InputError
+from fitscope.library import model_meant_by
+from fitscope.options import AUTO, Options
+from fitscope.project.setup import Setup
+from fitscope_gui.system import why_qt_cannot_start
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="fitscope", description="Fit curves, and watch every step.")
+    parser.add_argument("file", nargs="?", type=Path, help="a table, a workbook or a .fitscope project")
+    parser.add_argument("--model", default="", metavar="FORMULA", help="a formula, or a library model's name")
+    parser.add_argument("--method", default=AUTO, metavar="NAME", help="the optimizer (default: auto)")
+    parser.add_argument("--start", action="append", default=[], metavar="a=1,b=2", help="starting values")
+    args = parser.parse_args(argv)
+    try:
+        setup = _setup(args)
+    except InputError as error:
+        print(f"fitscope: {error}", file=sys.stderr)
+        return 2
+    if obstacle := why_qt_cannot_start():
+        print(obstacle, file=sys.stderr)
+        return 1
+    from fitscope_gui.app import show_window
+
+    return show_window(args.file, setup)
+
+
+def _setup(args: argparse.Namespace) -> Setup:
+    starts = parse_parameters(start=args.start)
+    setup = Setup(formula=args.model, not_columns=frozenset(starts), options=Options(args.method))
+    if model := model_meant_by(args.model) if args.model else None:
+        setup = model.applied_to(setup)
+    return setup.starting_at({name: parameter.start for name, parameter in starts.items()})

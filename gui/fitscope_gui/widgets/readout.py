@@ -1,0 +1,41 @@
+"""One line of text that may change on every frame."""
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from fitscope_gui.core.theme import theme
+
+_LEGIBLE_MS = 100
+
+
+class Readout(QWidget):
+    """Unlike a QLabel it causes no new layout, and it repaints no faster than numbers can be read."""
+
+    def __init__(self, role: str = "text", *, right: bool = False) -> None:
+        super().__init__()
+        self.text, self.role, self._is_struck = "", role, False
+        self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self._rest = QTimer(self, singleShot=True, interval=_LEGIBLE_MS)
+        self._rest.timeout.connect(self.update)
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, self.fontMetrics().height() + 2)
+
+    def show_text(self, text: str, role: str = "", *, struck: bool = False) -> None:
+        shown = text, role or self.role, struck
+        if shown != (self.text, self.role, self._is_struck):
+            self.text, self.role, self._is_struck = shown
+            if not self._rest.isActive():
+                self._rest.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.setAccessibleDescription(self.text)
+        with QPainter(self) as painter:
+            font = self.font()
+            font.setStrikeOut(self._is_struck)
+            painter.setFont(font)
+            painter.setPen(QColor(getattr(theme.colours, self.role)))
+            text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, text)
