@@ -3,17 +3,21 @@
 from fitscope.api import fit, steps
 from fitscope.data import Table, read_table
 from fitscope.errors import InputError
+from fitscope.many.api import fit_many
+from fitscope.many.results import ManyResult
 from fitscope.result import Result
 from fitscope.step import Step
 from fitscope.verdicts.verdict import Verdict
 
 __all__ = [
     "InputError",
+    "ManyResult",
     "Result",
     "Step",
     "Table",
     "Verdict",
     "fit",
+    "fit_many",
     "read_table",
     "steps",
 ]

@@ -47,7 +47,7 @@ class Run:
 
     def __init__(self, problem: Problem, start: Mapping[str, float], options: Options) -> None:
         self.problem, self.options = problem, options
-        self._start = _checked_start(problem, start)
+        self._start = checked_start(problem, start)
         self._settings = options.all_settings()
         self._projected = Projected(problem) if options.project and options.method != AUTO else None
         self._objective = _Counted(self._projected or problem)
@@ -121,7 +121,7 @@ class Run:
         self._ending = Ending.STEP_LIMIT, f"It reached its limit of {int(limit):,} steps."
 
 
-def _checked_start(problem: Problem, start: Mapping[str, float]) -> dict[str, float]:
+def checked_start(problem: Problem, start: Mapping[str, float]) -> dict[str, float]:
     """The starting values of the free parameters."""
     if not isinstance(start, Mapping):
         raise InputError('start must give values by name, such as {"a": 1, "k": 0.5}.')

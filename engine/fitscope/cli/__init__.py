@@ -1,1 +1,5 @@
 """The `fitscope-fit` command."""
+
+from fitscope.cli.command import main
+
+__all__ = ["main"]

@@ -43,7 +43,7 @@ class Curve:
         with np.errstate(all="ignore"):
             (curve,) = self._value_tape.run(self._inputs(values, variables))
         points = np.broadcast_shapes(*(np.shape(column) for column in variables.values()))
-        shape = values.shape[:-1] + points
+        shape = values.shape[:-1] + (points[-1:] if values.ndim > 1 else points)
         is_own_array = np.shape(curve) == shape and bool(self.expression.args)
         return np.asarray(curve) if is_own_array else np.array(np.broadcast_to(curve, shape))
 

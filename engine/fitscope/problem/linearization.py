@@ -17,6 +17,7 @@ from fitscope.arrays import Array, Mask
 
 RANK_TOLERANCE = 1e-14
 """Singular values below this fraction of the largest are rounding error."""
+_ABSORBED = 5e-14
 
 
 class Spectrum(NamedTuple):
@@ -95,4 +96,14 @@ class Linearization:
         norms = self.norms[columns]
         left, singular, _ = np.linalg.svd(self.root[:, columns] / np.where(norms > 0, norms, 1.0))
         rank = int(np.count_nonzero(singular > RANK_TOLERANCE * singular[:1]))
-        return Linearization.of_root(left[:, rank:].T @ self.root[:, np.append(~solved, True)])
+        rest = Linearization.of_root(left[:, rank:].T @ self.root[:, np.append(~solved, True)])
+        # What remains of a column that the solved ones reproduce is rounding error, not a direction.
+        absorbed = rest.norms < _ABSORBED * self.norms[~solved]
+        return Linearization.of_root(rest.root * np.append(~absorbed, True)) if absorbed.any() else rest
+
+
+def triangle(tall: Array) -> Array:
+    """The square R of a QR decomposition."""
+    root = np.asarray(np.linalg.qr(tall, mode="r"))
+    missing = root.shape[1] - root.shape[0]
+    return np.pad(root, ((0, missing), (0, 0))) if missing else root

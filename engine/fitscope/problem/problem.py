@@ -14,7 +14,7 @@ from fitscope.arrays import Array, Indices, Mask
 from fitscope.formula import linear_names
 from fitscope.formula.tape import Value
 from fitscope.problem.curve import Curve
-from fitscope.problem.linearization import Linearization
+from fitscope.problem.linearization import Linearization, triangle
 
 BLOCK_ROWS = 8192
 """Long data is evaluated in blocks of this many rows, so that temporaries stay in the cache."""
@@ -79,29 +79,30 @@ class Problem:
         """The problem on some of its points."""
         return replace(
             self,
-            variables={name: np.ascontiguousarray(column[rows]) for name, column in self.variables.items()},
+            variables={name: np.ascontiguousarray(v[..., rows]) for name, v in self.variables.items()},
             y=np.ascontiguousarray(self.y[..., rows]),
             sigma=None if self.sigma is None else np.ascontiguousarray(self.sigma[..., rows]),
             source_rows=None if self.source_rows is None else self.source_rows[rows],
         )
 
     def members(self, chosen: Rows) -> Problem:
-        """The problem of some members of a batch, where y, sigma or a lock differs between them."""
+        """The problem of some members of a batch, where the data or a lock differs between them."""
 
         def pick(value: Value) -> Value:
             return value[chosen] if np.ndim(value) == 2 else value
 
-        parts: list[Value] = [self.y, self.sigma, *self.curve.held.values()]
+        parts: list[Value] = [self.y, self.sigma, *self.variables.values(), *self.curve.held.values()]
         if all(np.ndim(part) < 2 for part in parts):
             return self
         curve = replace(self.curve, held={name: pick(value) for name, value in self.curve.held.items()})
-        return replace(self, curve=curve, y=pick(self.y), sigma=pick(self.sigma))
+        variables = {name: pick(column) for name, column in self.variables.items()}
+        return replace(self, curve=curve, variables=variables, y=pick(self.y), sigma=pick(self.sigma))
 
     def blocks(self) -> Iterator[slice]:
         return (slice(first, first + BLOCK_ROWS) for first in range(0, self.n_points, BLOCK_ROWS))
 
     def variables_at(self, rows: Rows) -> Mapping[str, Array]:
-        return self.variables if rows is ALL else {name: v[rows] for name, v in self.variables.items()}
+        return self.variables if rows is ALL else {name: v[..., rows] for name, v in self.variables.items()}
 
     def plain_residuals(self, values: Array, rows: Rows = ALL) -> Array:
         """(curve - y)/sigma, whatever the misfit."""
@@ -163,17 +164,10 @@ class Problem:
     def linearize(self, values: Array, wanted: Sequence[str] | None = None) -> Linearization:
         if self.n_points <= BLOCK_ROWS:
             system, gram = self.system(values, ALL, wanted)
-            return Linearization(gram, lambda: _triangle(system.T))
+            return Linearization(gram, lambda: triangle(system.T))
 
         def factorize() -> Array:
-            parts = [_triangle(self.system(values, rows, wanted)[0].T) for rows in self.blocks()]
-            return _triangle(np.concatenate(parts))
+            parts = [triangle(self.system(values, rows, wanted)[0].T) for rows in self.blocks()]
+            return triangle(np.concatenate(parts))
 
         return Linearization(self.gram(values, wanted), factorize)
-
-
-def _triangle(tall: Array) -> Array:
-    """The square R of a QR decomposition."""
-    root = np.asarray(np.linalg.qr(tall, mode="r"))
-    missing = root.shape[1] - root.shape[0]
-    return np.pad(root, ((0, missing), (0, 0))) if missing else root

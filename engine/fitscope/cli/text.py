@@ -1,0 +1,108 @@
+"""The command's output for people."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+
+from fitscope.cli.records import Record
+from fitscope.data.dataset import counted
+from fitscope.many.results import FAILED, ManyResult
+from fitscope.problem.inputs import name_rows
+from fitscope.project.setup import Setup
+
+_WIDTH = 100
+
+
+def printable(line: str) -> str:
+    """The line with control characters spelt out, so that a file's text cannot command the terminal."""
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def describe_data(records: Iterable[Record]) -> Iterator[str]:
+    """Which columns were used, once for all the files that agree, and which rows were left out."""
+    before = None
+    for file, sets in groupby((record for record in records if "columns" in record), itemgetter("file")):
+        first, *others = sets
+        columns = {role: f"column {name!r}" for role, name in (first["columns"] | first["variables"]).items()}
+        if len(ys := {record["columns"]["y"] for record in (first, *others)}) > 1:
+            columns["y"] = f"each of {len(ys):,} columns"
+        lines = [f"  {note}" for note in first["notes"]]
+        for record in (first, *others):
+            for gap in record["left_out"]:
+                rows, owner = np.array(gap["rows"]) - 1, f" of {record['label']}" if others else ""
+                lines.append(
+                    f"  {counted(len(rows), 'row')}{owner} left out: {gap['reason']} ({name_rows(rows)})"
+                )
+        if lines or columns != before:
+            yield f"{file}: " + ", ".join(f"{role} is {column}" for role, column in columns.items())
+            yield from lines
+        before = columns
+
+
+def describe_fit(record: Record, setup: Setup) -> Iterator[str]:
+    yield from describe_data([record])
+    yield from (f"Model: {setup.formula}", "")
+    yield from _parameters(record, setup)
+    effort = f"{counted(record['n_steps'], 'step')} of {record['method']}"
+    yield from (
+        "",
+        f"Sum of squares: {record['rss']:.10g} ({counted(record['n_points'], 'point')}, {effort})",
+    )
+    yield from _wrapped(f"Verdict: {record['verdict']}. {record['message']}")
+    if better := record["better"]:
+        yield from ("", f"The better fit, with a sum of squares of {better['rss']:.10g}:")
+        yield from _parameters(better, setup)
+
+
+def describe_many(results: ManyResult, formula: str) -> Iterator[str]:
+    own = [name for name in results.names if name not in results.shared]
+    rows = [results[i] for i in range(len(results))]
+    lines = [["data set", "verdict", *own, "rss", "points"]]
+    for label, row in zip(results.labels, rows, strict=True):
+        cells = [f"{row.params[name]:.7g} {_error(row.errors[name])}" for name in own]
+        cells += [f"{row.rss:.6g}", str(row.n_points)]
+        lines.append([label, row.verdict or FAILED, *(cells if row.verdict else [""] * len(cells))])
+    yield from (f"Model: {formula}", "", *aligned(lines), "")
+    if results.overall:
+        fitted = next(row for row in rows if row.verdict)
+        shared = [
+            [name, f"{fitted.params[name]:.10g}", _error(fitted.errors[name])] for name in results.shared
+        ]
+        yield from ("Shared:", *aligned(shared), "")
+        yield from _wrapped(f"Verdict: {results.overall.verdict}. {results.overall.message}")
+    for label, row in zip(results.labels, rows, strict=True):
+        if (
+            row.verdict
+            and not row.verdict.is_good
+            and not (results.overall and row.message == results.overall.message)
+        ):
+            yield from _wrapped(f"{label}: {row.message}")
+    yield results.summary
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
+
+
+def _parameters(record: Record, setup: Setup) -> list[str]:
+    rows = []
+    for name, value in record["params"].items():
+        parameter, error = setup.parameter(name), _error(record["errors"][name])
+        remark = (
+            f"{error} (tied: {parameter.tie})" if parameter.tie else "(fixed)" if parameter.locked else error
+        )
+        rows.append([name, f"{value: .10g}", remark])
+    return aligned(rows)
+
+
+def _error(error: float) -> str:
+    return f"± {error:.3g}" if math.isfinite(error) else "± ?"
+
+
+def _wrapped(paragraph: str) -> list[str]:
+    return textwrap.wrap(paragraph, _WIDTH, subsequent_indent="  ", break_on_hyphens=False)

@@ -1,0 +1,59 @@
+"""Starting values for the shared parameters of a global fit, from a few of its data sets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.many.member import SETBACKS
+from fitscope.problem import Problem
+from fitscope.progress import Progress
+from fitscope.search import best_fit
+from fitscope.step import Step
+
+
+def best_values(problem: Problem, start: Mapping[str, float], seed: int, progress: Progress) -> Array:
+    """The free parameters of the best fit that the search finds, as the user wrote them."""
+    if not problem.names:
+        return np.zeros(0)
+    known = {name: start[name] for name in problem.names if name in start}
+    params = Step(problem, 0, best_fit(problem, known, seed, progress)).params
+    return np.array([params[name] for name in problem.names])
+
+
+def candidates(
+    problems: Sequence[Problem], count: int, start: Mapping[str, float], seed: int, progress: Progress
+) -> Iterator[Array]:
+    """Values for the last `count` parameters: those of each set by itself, and of all sets as one."""
+    fits = []
+    for problem in [*problems, _pooled(problems)]:
+        if problem.n_points >= len(problem.names):
+            with suppress(*SETBACKS):
+                fits.append(best_values(problem, start, seed, progress))
+    if not fits:
+        return
+    yield np.median(fits, axis=0)[-count:]
+    yield from (values[-count:] for values in fits)
+    # Where terms are alike, a set by itself cannot tell which one is shared.
+    first, nonlinear = problems[0], np.flatnonzero(~problems[0].linear)
+    border = len(first.names) - count
+    for own, shared in product(nonlinear[nonlinear < border], nonlinear[nonlinear >= border]):
+        swapped = fits[0].copy()
+        swapped[shared] = swapped[own]
+        yield np.clip(swapped, first.lower, first.upper)[-count:]
+
+
+def _pooled(problems: Sequence[Problem]) -> Problem:
+    first = problems[0]
+    sigmas = [problem.sigma for problem in problems if problem.sigma is not None]
+    return replace(
+        first,
+        variables={name: np.concatenate([p.variables[name] for p in problems]) for name in first.variables},
+        y=np.concatenate([problem.y for problem in problems]),
+        sigma=np.concatenate(sigmas) if len(sigmas) == len(problems) else None,
+        source_rows=None,
+        misfit=None,
+    )

@@ -1,0 +1,148 @@
+"""Fits equally long curves as one batch of arrays, and keeps the answers that are beyond doubt."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.arrays import EPS, Array, Indices, Mask
+from fitscope.errors import InputError
+from fitscope.formula import derivative, evaluate
+from fitscope.many.curves import Curves
+from fitscope.optimizers.batch import Batch, descend
+from fitscope.options import Options
+from fitscope.problem import Problem
+from fitscope.progress import Progress
+from fitscope.run import Run
+from fitscope.verdicts.wording import UNCHECKED
+
+LONGEST = 4_000
+"""Longer curves gain nothing from a batch."""
+MESSAGE = f"At a minimum. {UNCHECKED}"
+
+_MOST_STEPS = 40
+_MOST_INFLATION = 1e7
+"""Of a variance, by correlation. Beyond it the normal equations lose digits that a single fit keeps."""
+
+
+class Answers(NamedTuple):
+    clean: Mask
+    """The curves for which the rest holds. The others need a fit of their own."""
+    values: Array
+    errors: Array
+    rss: Array
+    n_points: Indices
+
+
+def template(curves: Curves, options: Options) -> Problem | None:
+    """The problem of one curve, to stand for all. None if they cannot be fitted as a batch."""
+    asks_one_descent = options == Options("lm", {}, check=False, seed=options.seed)
+    if not asks_one_descent or isinstance(curves.ys, list) or curves.ys.shape[1] > LONGEST:
+        return None
+    if any(isinstance(rows, list) for rows in (*curves.variables.values(), *curves.per_point.values())):
+        return None
+    for member in map(curves.member, range(len(curves))):
+        try:
+            problem = member.build({})
+            if problem.misfit or not problem.names or not set(problem.names) <= member.start.keys():
+                return None
+            return Run(problem, member.start, options).problem
+        except InputError:
+            continue
+    return None
+
+
+@np.errstate(all="ignore")
+def fit_stack(example: Problem, curves: Curves, progress: Progress) -> Answers:
+    problem, counts, is_sound = _stacked(example, curves)
+    starts = np.stack([curves.start[name] for name in problem.names], axis=1)
+    is_sound &= ((problem.lower <= starts) & (starts <= problem.upper)).all(axis=1)
+    batch = descend(problem, starts, max_steps=_MOST_STEPS, progress=progress)
+    inverse, inflation = _inverse(batch.gram[:, :-1, :-1])
+    slope = batch.gram[:, -1, :-1]
+    step = -np.einsum("bij,bj->bi", inverse, slope)
+    values = batch.values + step
+    variance = batch.rss / (counts - len(problem.names))
+    weighted = problem.y if problem.sigma is None else problem.y / problem.sigma
+    size = np.vecdot(weighted, weighted)
+    is_level = -np.vecdot(step, slope) <= 1e-12 * batch.rss + (10 * EPS) ** 2 * size
+    is_inside = ((problem.lower < values) & (values < problem.upper)).all(axis=1)
+    is_regular = (inflation < _MOST_INFLATION) & (size > 1e-280) & (size < 1e280)
+    scatter = variance if problem.scale_errors else np.ones(len(variance))
+    reported, errors = _reported(problem, values, inverse * scatter[:, None, None])
+    clean = is_sound & is_level & is_inside & is_regular & np.isfinite(errors).all(axis=1)
+    is_noisy = batch.rss > 1e-2 * _variation(problem)
+    clean &= _is_parabolic(problem, batch, inverse, scatter, clean & is_noisy, clean)
+    return Answers(clean, reported, errors, batch.rss, counts)
+
+
+def _stacked(example: Problem, curves: Curves) -> tuple[Problem, Indices, Mask]:
+    """The batch's problem, each curve's number of points, and which curves hold nothing to complain of."""
+    y = np.asarray(curves.ys)
+    variables = {name: np.asarray(curves.variables[name]) for name in example.variables}
+    sigma = None if example.sigma is None else np.asarray(curves.per_point["sigma"])
+    usable = np.ones(y.shape, dtype=bool)
+    is_sound = np.ones(len(y), dtype=bool) if sigma is None else ~(sigma <= 0).any(axis=1)
+    for column in (y, *variables.values(), *([] if sigma is None else [sigma])):
+        if not (finite := np.isfinite(column)).all():
+            usable &= finite
+            is_sound &= ~np.isinf(column).any(axis=1)
+    if not usable.all():
+        # A gap becomes a point of no weight, at a place where the curve has data.
+        y, sigma = np.where(usable, y, 0.0), np.where(usable, 1.0 if sigma is None else sigma, np.inf)
+        first = np.arange(len(y)), usable.argmax(axis=1), None
+        variables = {name: np.where(np.isfinite(v), v, v[first]) for name, v in variables.items()}
+    variables = {name: v[0] if (v == v[0]).all() else v for name, v in variables.items()}
+    held = {name: v[0] if (v == v[0]).all() else v[:, None] for name, v in curves.fixed.items()}
+    curve = replace(example.curve, held=held)
+    counts = usable.sum(axis=1)
+    problem = replace(example, curve=curve, variables=variables, y=y, sigma=sigma, source_rows=None)
+    return problem, counts, is_sound & (counts > len(example.names))
+
+
+def _inverse(matrices: Array) -> tuple[Array, Array]:
+    """The inverse of each J'J, and the largest factor by which correlation inflates a variance."""
+    diagonal = np.arange(matrices.shape[-1])
+    scale = matrices[:, diagonal, diagonal] ** -0.5
+    outer = scale[:, :, None] * scale[:, None, :]
+    scaled = np.nan_to_num(matrices * outer, copy=False, posinf=0.0, neginf=0.0)
+    scaled[:, diagonal, diagonal] = 1 + 16 * len(diagonal) * EPS
+    inverse = np.linalg.inv(scaled)
+    return inverse * outer, np.abs(inverse[:, diagonal, diagonal]).max(axis=1)
+
+
+def _variation(problem: Problem) -> Array:
+    """The sum of squares of each curve about its best flat line."""
+    weights = np.ones(problem.n_points) if problem.sigma is None else 1 / problem.sigma
+    mean = np.vecdot(problem.y, weights**2) / np.vecdot(weights, weights)
+    misses = (problem.y - mean[:, None]) * weights
+    return np.asarray(np.vecdot(misses, misses))
+
+
+def _is_parabolic(
+    problem: Problem, batch: Batch, inverse: Array, variance: Array, is_noisy: Mask, is_candidate: Mask
+) -> Mask:
+    """Whether the loss keeps to its parabola over three standard errors, where there is cause for doubt.
+
+    A saddle does not, and neither does a parameter that could run to infinity.
+    """
+    holds = np.ones(len(variance), dtype=bool)
+    for i in range(batch.values.shape[1]):
+        is_loose = 10 * variance * inverse[:, i, i] > batch.values[:, i] ** 2
+        if len(doubtful := np.flatnonzero(is_noisy | (is_candidate & is_loose))):
+            move = 3 * inverse[doubtful, i] * np.sqrt(variance / inverse[:, i, i])[doubtful, None]
+            members, values = problem.members(doubtful), batch.values[doubtful]
+            for trial in (values - move, values + move):
+                rise = (members.rss_of_each(trial) - batch.rss[doubtful]) / variance[doubtful]
+                holds[doubtful] &= rise > 4
+    return holds
+
+
+def _reported(problem: Problem, values: Array, covariance: Array) -> tuple[Array, Array]:
+    """All of the model's parameters, the locked and tied ones too, and their standard errors."""
+    nodes, names = list(problem.curve.reported.values()), problem.names
+    known = {**dict(zip(names, values.T[..., None], strict=True)), **problem.curve.held}
+    found = evaluate([*nodes, *(derivative(node, name) for node in nodes for name in names)], known)
+    table = np.hstack([np.broadcast_to(column, (len(values), 1)) for column in found])
+    slopes = table[:, len(nodes) :].reshape(len(values), len(nodes), len(names))
+    return table[:, : len(nodes)], np.sqrt(np.vecdot(slopes @ covariance, slopes))

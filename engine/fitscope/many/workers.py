@@ -1,0 +1,92 @@
+"""Spreads independent pieces of work over the cores, or over an executor, where that pays."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from fitscope.progress import Progress, portion, unwatched
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+TRIAL_SECONDS = 0.3
+"""Work starts in this process, for long enough to tell how much remains."""
+WORTH_PROCESSES_SECONDS = 2.0
+_TASK_SECONDS = 0.2
+_MOST_TASKS = 1_000
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+def each(
+    work: Callable[[Item, Progress], Answer],
+    items: Sequence[Item],
+    executor: Executor | None,
+    progress: Progress,
+) -> list[Answer]:
+    """`work` on every item, in order. Both must pickle."""
+    if executor is not None:
+        return _spread(work, items, executor, math.ceil(len(items) / _MOST_TASKS) or 1, progress)
+    answers: list[Answer] = []
+    began = time.perf_counter()
+    for done, item in enumerate(items):
+        spent, left = time.perf_counter() - began, len(items) - done
+        is_long = done and spent > TRIAL_SECONDS and spent / done * left > WORTH_PROCESSES_SECONDS
+        if is_long and left > 1 and _can_start_processes():
+            size = max(1, int(_TASK_SECONDS * done / spent))
+            return answers + _on_all_cores(work, items[done:], size, portion(progress, done / len(items), 1))
+        progress(done / len(items))
+        answers.append(work(item, portion(progress, done / len(items), (done + 1) / len(items))))
+    return answers
+
+
+def _can_start_processes() -> bool:
+    import multiprocessing
+
+    import loky
+
+    return bool(loky.cpu_count() > 1) and not multiprocessing.current_process().daemon
+
+
+def _on_all_cores(
+    work: Callable[[Item, Progress], Answer], items: Sequence[Item], size: int, progress: Progress
+) -> list[Answer]:
+    # loky's workers neither fork this process nor import its main script, so any caller is safe.
+    import loky
+
+    pool = loky.get_reusable_executor(env=_ONE_THREAD)
+    try:
+        return _spread(work, items, pool, size, progress)
+    except BaseException:
+        pool.shutdown(wait=False, kill_workers=True)
+        raise
+
+
+def _spread(
+    work: Callable[[Item, Progress], Answer],
+    items: Sequence[Item],
+    executor: Executor,
+    size: int,
+    progress: Progress,
+) -> list[Answer]:
+    from concurrent.futures import wait
+
+    tasks = [executor.submit(_task, work, items[i : i + size]) for i in range(0, len(items), size)]
+    waiting = set(tasks)
+    try:
+        while waiting:
+            progress(1 - len(waiting) / len(tasks))
+            waiting = wait(waiting, timeout=0.05).not_done
+    finally:
+        for task in waiting:
+            task.cancel()
+    return [answer for task in tasks for answer in task.result()]
+
+
+def _task(work: Callable[[Item, Progress], Answer], items: Sequence[Item]) -> list[Answer]:
+    return [work(item, unwatched) for item in items]
