@@ -24,6 +24,7 @@ FEATURES = (
     "model.optimizer",
     "shell.welcome",
     "files",
+    "verdicts",
 )
 """Modules with an `install(workspace)`."""
 

@@ -111,9 +111,7 @@ def _bends(site: Site, move: Array) -> bool:
 
 def _escape(site: Site, index: int, follow: Array, limit: float, progress: Progress) -> Mask:
     """This parameter and those that it drags far along; none if the data holds it back."""
-    value = site.values[index]
-    reach = math.copysign(max(abs(value), math.sqrt(site.variance) / site.scale[index]), value)
-    for stride in (reach, -reach):
+    for stride in (site.reach(index), -site.reach(index)):
         end = _run_away(site, index, follow, stride, limit, progress)
         if end is not None:
             size = np.maximum(np.abs(site.values), 10 * math.sqrt(site.variance) / site.scale)

@@ -10,8 +10,8 @@ from fitscope.progress import Progress, portion
 from fitscope.verdicts.descent import refit
 from fitscope.verdicts.site import Site
 
-# Close together at first, where the rim of a narrow basin lies.
-_FRACTIONS = np.concatenate([[0, 1e-3, 3e-3, 1e-2], np.linspace(0, 1, 41)[1:]])
+# Closer together at the ends, where the rims of narrow basins lie.
+_FRACTIONS = (1 - np.cos(np.linspace(0, np.pi, 49))) / 2
 _LEADS = 2
 _STEPS = 15
 
@@ -49,11 +49,21 @@ def trace_path(here: Site, better: Site, progress: Progress) -> Path:
     return arrived[0] if arrived else _walk(here, line, leads[0], moved, portion(progress, 2 / 3, 1))
 
 
+def trace_outwards(here: Site, name: str, progress: Progress) -> Path:
+    """Moves one parameter to several times its size, or to its bound, re-fitting the others."""
+    index, target = here.problem.names.index(name), here.values.copy()
+    target[index] += 4 * here.reach(index)
+    target = np.clip(target, here.problem.lower, here.problem.upper)
+    return _walk(here, here.values + _FRACTIONS[:, None] * (target - here.values), index, [index], progress)
+
+
 def _leads(here: Site, there: Site) -> list[int]:
     """The parameters that move farthest in their natural units, nonlinear ones first."""
     distance = np.abs(there.values - here.values) * there.local.norms
     nonlinear = ~here.problem.linear & (distance > 0)
-    order = np.argsort(-distance)
+    # Among near ties, the one whose own value changes most tells the story best.
+    change = np.abs(there.values - here.values) / (np.abs(there.values) + np.abs(here.values))
+    order = np.argsort(-distance * np.sqrt(np.nan_to_num(change)))
     return list((order[nonlinear[order]][:_LEADS] if nonlinear.any() else order[:1]).tolist())
 
 

@@ -116,6 +116,11 @@ class Site:
             return 1.0
         return max(self.rss / max(self.degrees_of_freedom, 1), self.floor)
 
+    def reach(self, index: int) -> float:
+        """A large move of one parameter, away from zero: its own size, unless the data barely sees that."""
+        value = self.values[index]
+        return math.copysign(max(abs(value), math.sqrt(self.variance) / self.scale[index]), value)
+
     def values_in(self, problem: Problem) -> Array:
         """This point in the terms of `problem`, of which its own may be a recast form."""
         if problem is self.problem:
