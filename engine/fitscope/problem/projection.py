@@ -26,7 +26,7 @@ class Projected:
             full = np.zeros(len(self.kept))
             full[self.kept] = values
             basis = self.problem.linearize(full, self._solved)
-            if self._solved and math.isfinite(basis.rss):
+            if self._solved and math.isfinite(basis.rss) and np.isfinite(basis.norms).all():
                 with np.errstate(all="ignore"):
                     full[~self.kept] = basis.newton_step()
             self._last = values.tobytes(), full

@@ -1,34 +1,34 @@
-"""The global search behind the `auto` method."""
+"""The global search behind the `auto` method. docs/search.md tells how it works."""
 
+import math
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.optimizers.batch import descend
-from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.errors import InputError
 from fitscope.optimizers.method import Point, Points
 from fitscope.problem import Problem
 from fitscope.progress import Progress, unwatched
 from fitscope.search.domain import find_pole, find_undefined
-from fitscope.search.recast import recast
+from fitscope.search.hunt import Hunt
+from fitscope.search.recast import centre_polynomials, recast
+from fitscope.search.starting import rounded, sketched
 
 __all__ = ["best_fit", "find_pole", "find_undefined", "guess", "recast", "search", "sketch"]
 
+_TYPICAL_STEPS = 20
+
 
 def search(problem: Problem, start: Mapping[str, float], seed: int) -> Points:
-    """Yields the best point so far, with the candidates still in the running. The last is the answer."""
-    rng, sample = np.random.default_rng(seed), problem.subset(slice(None, None, 1 + problem.n_points // 500))
-    x = next(iter(sample.variables.values()))
-    shape = (200, len(problem.names))
-    sizes = 10 ** rng.uniform(-1.5, 1.5, shape) * (np.ptp(x) or 1.0) ** rng.integers(-1, 2, shape)
-    values = np.where(rng.random(shape) < 0.3, rng.choice(x, shape), sizes * rng.choice([1, 1, -1], shape))
-    values[0] = sketch(problem, start, seed)
-    for keep, steps in ((40, 5), (10, 10), (1, 40)):
-        batch = descend(sample, values, max_steps=steps, project=True)
-        values = batch.values[np.argsort(batch.rss)[:keep]]
-        yield Point(values[0], None, candidates=values)
-    return (yield from levenberg_marquardt(problem, values[0], {}))
+    """Yields the best point so far, with the candidates still in the running. The last is the answer.
+
+    Every Point belongs to `recast(problem)`. Iterate with numpy's floating-point warnings off.
+    """
+    yield from Hunt(problem, start, seed).run()
+    return "The search found nothing better."
 
 
 @np.errstate(all="ignore")
@@ -36,18 +36,40 @@ def best_fit(
     problem: Problem, start: Mapping[str, float], seed: int, progress: Progress = unwatched
 ) -> Point:
     """The search, run to its end."""
-    for point in search(problem, start, seed):  # noqa: B007
-        progress(0.0)
-    local = problem.linearize(point.values)
-    return Point(point.values, local.rss, local)
+    last = Point(np.zeros(0), None if problem.names else problem.rss(np.zeros(0)))
+    for count, point in enumerate(search(problem, start, seed) if problem.names else ()):
+        progress(count / (count + _TYPICAL_STEPS))
+        last = point
+    return last
 
 
-def guess(problem: Problem, start: Mapping[str, float], seed: int) -> Array:
+@np.errstate(all="ignore")
+def guess(problem: Problem, start: Mapping[str, float], seed: int, progress: Progress = unwatched) -> Array:
     """Good starting values for a local optimizer, keeping those in `start`."""
-    found = best_fit(problem, start, seed).values
-    return np.array([start.get(name, value) for name, value in zip(problem.names, found, strict=True)])
+    kept = np.array([start.get(name, math.nan) for name in problem.names])
+    if not np.isnan(kept).any():
+        return kept
+    values = np.where(np.isnan(kept), _typed(problem, start, seed, progress), kept)
+    # Given values can be so far from the best fit that the others must suit them instead.
+    if not np.isnan(kept).all() and not problem.rss(values) <= 100 * problem.data_norm**2:
+        with suppress(InputError):
+            values[np.isnan(kept)] = _typed(_holding(problem, start), {}, seed, progress)
+    return values
 
 
+@np.errstate(all="ignore")
 def sketch(problem: Problem, start: Mapping[str, float], seed: int) -> Array:
     """Rough values, found at once, whose curve is on the data's scale. Those in `start` are kept."""
-    return np.clip([start.get(name, 1.0) for name in problem.names], problem.lower, problem.upper)
+    values = np.array([start.get(name, math.nan) for name in problem.names])
+    if np.isnan(values).any():
+        values[np.isnan(values)] = sketched(replace(_holding(problem, start), misfit=None), seed)
+    return values
+
+
+def _holding(problem: Problem, start: Mapping[str, float]) -> Problem:
+    return problem.holding({name: start[name] for name in problem.names if name in start})
+
+
+def _typed(problem: Problem, start: Mapping[str, float], seed: int, progress: Progress) -> Array:
+    best = best_fit(problem, start, seed, progress)
+    return rounded(problem, centre_polynomials(problem).back(best.values))

@@ -14,8 +14,10 @@ from fitscope.formula.expression import ONE, ZERO
 from fitscope.problem import Problem
 from fitscope.search.structure import addends, factors, occurrences, varies
 
-_TOLERABLE_CONDITION = 1e3
-"""Raw powers this well conditioned lose no digit that anybody reports."""
+_REPORTABLE = 1e6
+"""Raw powers this well conditioned leave ten digits, so the answer keeps the user's own parameters."""
+SEARCHABLE = 1e2
+"""Drawing candidates, and normal equations, need better."""
 _FAR = 3.0
 """Data is far from the origin when its middle is this many half-widths away."""
 
@@ -55,16 +57,15 @@ def recast(problem: Problem) -> Problem:
     return centre_polynomials(problem).problem
 
 
-def centre_polynomials(problem: Problem) -> Recast:
+def centre_polynomials(problem: Problem, tolerable: float = _REPORTABLE) -> Recast:
     rewriter = _Rewriter(problem)
-    rewriter.centre_polynomials(_TOLERABLE_CONDITION)
+    rewriter.centre_polynomials(tolerable)
     return rewriter.finished()
 
 
-def centre_everything(problem: Problem) -> Recast:
-    """Also takes offsets and prefactors at the middle of the data, which normal equations need."""
+def centre_offsets(problem: Problem) -> Recast:
+    """Takes offsets and prefactors at the middle of the data, where that is far from the origin."""
     rewriter = _Rewriter(problem)
-    rewriter.centre_polynomials(_TOLERABLE_CONDITION / 10)
     if any(abs(middle) > _FAR * half for middle, half in rewriter.frames.values()):
         rewriter.centre_offsets_and_prefactors()
     return rewriter.finished()

@@ -1,0 +1,126 @@
+"""Of all the values that give the same curve, the ones nearest the start, or that a person would write.
+
+The formula's structure suggests rewritings, and the data checks them, so no symmetry has to be known ahead.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations, compress
+
+import numpy as np
+
+from fitscope.arrays import Array, Indices
+from fitscope.formula import evaluate
+from fitscope.optimizers.batch import solve_linear
+from fitscope.search.assignment import Role
+from fitscope.search.layout import Layout
+from fitscope.search.recast import centre_offsets
+
+_FEW = 6
+"""Up to this many nonlinear parameters, every pair is tried for a symmetry."""
+
+
+class Taste:
+    def __init__(self, layout: Layout, roles: Mapping[str, Role], start: Array) -> None:
+        """`start` is NaN where it is not given."""
+        self.layout, self.start, sample = layout, start, layout.sample
+        self._is_phase = layout.mask(tuple(layout.phases))
+        positions = tuple(name for name, role in roles.items() if role == "position")
+        self._is_position = layout.mask(positions) & ~layout.linear & ~self._is_phase
+        self._reach = max(float(np.ptp(ladder)) for ladder in layout.ladders.values()) / 10 or 1.0
+        self._nonlinear = np.flatnonzero(~layout.linear)
+        self._centred = centre_offsets(sample)
+        twins: dict[str, list[Indices]] = {}
+        for part in layout.components:
+            twins.setdefault(part.form, []).append(
+                np.array([sample.names.index(n) for n in part.own], np.intp)
+            )
+        self._twins = [
+            pair
+            for alike in twins.values()
+            for pair in combinations(alike, 2)
+            if len(pair[0]) == len(pair[1])
+        ]
+
+    def canonical(self, values: Array) -> Array:
+        sample = self.layout.sample
+        sample = replace(sample, y=sample.curve.at(values, sample.variables))
+        centred = replace(self._centred.problem, y=sample.y)
+        tolerance = 1e-6 * math.sqrt(self.layout.sample.rss(values)) + 1e-9 * sample.data_norm
+        if not math.isfinite(tolerance):
+            return values
+        for _ in range(4 * len(values)):
+            options = np.array([values, *self._rewritings(values)])
+            options = options[((sample.lower <= options) & (options <= sample.upper)).all(axis=1)]
+            if not len(options):
+                break
+            bar = self.ugliness(values[None])[0] - 1e-9
+            # Amplitudes may have to follow, but that cannot make up for more than their own ugliness.
+            hopeful = options[self.ugliness(options, ~self.layout.linear) < bar]
+            if len(hopeful) and self.layout.linear.any():
+                solved = solve_linear(centred, self._centred.forward(hopeful), self.layout.linear)
+                options = np.concatenate([hopeful, self._centred.back(solved)])
+            ugliness = self.ugliness(options)
+            options, ugliness = options[ugliness < bar], ugliness[ugliness < bar]
+            is_same = np.linalg.norm(sample.residuals(options), axis=1) <= tolerance
+            if not is_same.any():
+                break
+            values = options[is_same][np.argmin(ugliness[is_same])]
+        return values
+
+    def ugliness(self, values: Array, counted: Array | bool = True) -> Array:
+        """For each row: the distance from the start, and far behind that, the breaches of convention."""
+        start, linear = self.start, self.layout.linear
+        ratio = np.nan_to_num(np.log(np.abs(values / start)), posinf=0, neginf=0)
+        distance = (np.minimum(ratio**2, 1e4) + 4.0 * (values * start < 0)) * np.where(linear, 0.25, 1.0)
+        distance = np.where(self._is_position, ((values - start) / self._reach) ** 2, distance)
+        breach = (values < 0) * np.where(linear, 1.0, 3.0 * ~self._is_position)
+        if self.layout.phases:
+            turns = np.abs(values - np.nan_to_num(start)) / self._periods(values)
+            distance = np.where(self._is_phase, np.minimum(2 * turns, np.sqrt(2 * turns)), distance)
+            breach = np.where(self._is_phase, np.log1p(turns) / 10 + 2.0 * (turns > 0.5), breach)
+        each = np.where(np.isnan(start), 0.0, distance) + 1e-4 * breach
+        return np.asarray((each * counted).sum(axis=1) + 1e-6 * self._disorder(values))
+
+    def _disorder(self, values: Array) -> Array:
+        """How many pairs of interchangeable components are not in rising order of position, or else of scale."""
+        count = np.zeros(len(values))
+        for one, other in self._twins:
+            ranks = 2 * self.layout.linear[one] + self._is_phase[one] - 1.0 * self._is_position[one]
+            if len(ranks):
+                count += values[:, one[ranks.argmin()]] > values[:, other[ranks.argmin()]]
+        return count
+
+    def _periods(self, values: Array) -> Array:
+        """Of the phases, and 1 in the other columns."""
+        sample, periods = self.layout.sample, np.ones(values.shape)
+        known = {**dict(zip(sample.names, values.T, strict=True)), **sample.curve.held}
+        for name, period in zip(
+            self.layout.phases, evaluate(list(self.layout.phases.values()), known), strict=True
+        ):
+            periods[..., sample.names.index(name)] = np.abs(period)
+        return periods
+
+    def _rewritings(self, values: Array) -> Iterator[Array]:
+        def changed(columns: Indices | list[int], new: Array) -> Array:
+            copy = values.copy()
+            copy[columns] = new
+            return copy
+
+        names, periods = self.layout.sample.names, self._periods(values)
+        families = [list(self._nonlinear)] if len(self._nonlinear) <= _FEW else []
+        for part in self.layout.components:
+            families.append(list(compress(range(len(names)), self.layout.mask(part.shaping)))[:_FEW])
+        pairs = dict.fromkeys(pair for family in families for pair in combinations(family, 2))
+        for columns in (*([i] for i in self._nonlinear), *map(list, pairs)):
+            yield changed(columns, -values[columns])
+        for i, j in pairs:
+            yield changed([i, j], values[[j, i]])
+        for one, other in self._twins:
+            yield changed(np.append(one, other), values[np.append(other, one)])
+        for i in np.flatnonzero(self._is_phase):
+            home, period = np.nan_to_num(self.start[i]), periods[i]
+            for shift in (0.0, period / 2):
+                phase = values[i] + shift
+                yield changed([i], phase - period * np.round((phase - home) / period))

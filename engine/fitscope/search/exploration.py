@@ -1,0 +1,171 @@
+"""The global search proper: rounds of proposals, each a race to the bottom, until nothing better turns up."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from fitscope.arrays import Array, Indices
+from fitscope.formula import evaluate
+from fitscope.optimizers.batch import Descent, damped_steps, grams, solve_linear
+from fitscope.search.clues import Clues
+from fitscope.search.layout import Layout
+from fitscope.search.moves import Proposer
+from fitscope.search.recast import centre_offsets
+
+_ELITE = 6
+_VARIANTS = 6
+_SETTLED = 1e-8
+_SAME = 1e-6
+"""Minima whose rss agree to this fraction are taken for one."""
+_LONGEST_RACE = 60
+_WORK_A_FRAME = 1_500_000
+"""Members times points times parameters between two yields: some tens of milliseconds."""
+
+
+class Exploration:
+    """Its generators yield the candidates in the running, best first."""
+
+    def __init__(self, layout: Layout, rng: np.random.Generator) -> None:
+        self.layout, self.proposer = layout, Proposer(layout, rng)
+        sample = layout.sample
+        self.elite, self.scores = np.empty((0, len(sample.names))), np.empty(0)
+        """The best distinct minima so far, best first."""
+        self._centred = centre_offsets(sample)
+        self._floor = (1e-11 * sample.data_norm) ** 2
+        self._nonlinear = int(np.count_nonzero(~layout.linear))
+        self._cost = sample.n_points * (len(sample.names) + 2)
+        self._entrants = min(12 + 4 * self._nonlinear, 48)
+        self._agreement = 0.0
+        self._from_start: Array | None = None
+
+    def score(self, values: Array, rss: Array) -> Array:
+        """What candidates are ranked by: their rss, with a handicap for aliases."""
+        return self.layout.waves.handicapped(values, rss + self._floor, self.layout.sample.n_points)
+
+    def tied_with(self, rss: float) -> float:
+        """The largest rss that is as good as this one."""
+        return rss * (1 + _SAME) + self._floor
+
+    def run(self, start: Array) -> Iterator[Array]:
+        """`start` is NaN where it is not given."""
+        if self.layout.linear.all():
+            self._admit(*self.screened(np.nan_to_num(start)[None]))
+            return
+        yield from self._round(self.proposer.fresh(start, self._entrants, _VARIANTS), start)
+        for _ in range(3):
+            if not len(self.elite):
+                yield from self._round(self.proposer.fresh(start, self._entrants, 20 * _VARIANTS))
+        yield from self._improve()
+
+    def finalists(self, ugliness: Callable[[Array], Array], margin: float) -> Array:
+        """The best minimum, and those within `margin` of its rss. The start's own takes the place of an equal."""
+        finalists = self.elite[self.scores <= self.scores[:1] * (1 + margin)]
+        if self._from_start is not None:
+            rss = self.layout.sample.rss
+            if rss(self._from_start) <= self.tied_with(rss(finalists[0])):
+                equals = np.array([self._from_start, finalists[0]])
+                finalists[0] = equals[np.argmin(ugliness(equals))]
+        return finalists
+
+    def _improve(self) -> Iterator[Array]:
+        failures = 0
+        for _ in range(30 + 5 * len(self.layout.components) if len(self.elite) else 0):
+            if not failures:
+                clues, record = Clues(self.layout, self.elite[0]), self.scores[0]
+            if record <= 2 * self._floor or failures >= self._patience(clues):
+                return
+            yield from self._round(self.proposer.around(self.elite, clues, self._entrants, _VARIANTS))
+            # A gain far below the noise is progress along a valley, and no reason to look for longer.
+            is_gain = self.scores[0] < record * (1 - min(0.2 / self.layout.sample.n_points, 1e-3))
+            failures = 0 if is_gain else failures + 1
+
+    def _patience(self, clues: Clues) -> int:
+        """How many rounds in a row may fail before the search gives up. Easy problems get few."""
+        layout = self.layout
+        is_rugged = bool(layout.kinks or layout.waves.axes)
+        if self._nonlinear <= 2 and not is_rugged and self._agreement > 0.3:
+            return int(clues.has_pattern and self._agreement < 0.6)
+        rounds = 1 + self._nonlinear // 4 + is_rugged + bool(layout.kinks)
+        return min(2 * rounds if clues.has_pattern else rounds, 8)
+
+    def _round(self, proposals: Array, start: Array | None = None) -> Iterator[Array]:
+        size = max(1, _WORK_A_FRAME // self._cost)
+        screened = []
+        for first in range(0, len(proposals), size):
+            screened.append(self.screened(proposals[first : first + size]))
+            if first and len(self.elite):
+                yield self.elite
+        values, scores = (np.concatenate(part) for part in zip(*screened, strict=True))
+        rivals = scores.reshape(self._entrants, -1)
+        starts = values[rivals.argmin(axis=1) + rivals.shape[1] * np.arange(len(rivals))]
+        if start is None or np.isnan(start).any():
+            yield from self._race(starts)
+        else:
+            yield from self._race(np.concatenate([[start], starts]), first_is_start=True)
+
+    def screened(self, proposals: Array) -> tuple[Array, Array]:
+        """The proposals with their amplitudes and phases at their best, and their scores."""
+        centred, linear = self._centred, self.layout.linear
+        problem = centred.problem
+        values = np.clip(proposals, problem.lower, problem.upper)
+        values = solve_linear(problem, centred.forward(values), linear)
+        if self.layout.phases:
+            values = solve_linear(problem, self._in_phase(values), linear)
+        rss = np.fmin(problem.rss_of_each(values), np.inf)
+        values = centred.back(values)
+        return values, self.score(values, rss)
+
+    def _in_phase(self, values: Array) -> Array:
+        """For a sinusoid the Gauss-Newton step is the tangent of the phase's error, so one step ends it."""
+        layout, problem = self.layout, self._centred.problem
+        columns = [layout.sample.names.index(name) for name in layout.phases]
+        wanted = [problem.names[i] for i in (*columns, *np.flatnonzero(layout.linear))]
+        steps = damped_steps(grams(problem, values, wanted), 0.0)
+        known = {**dict(zip(layout.sample.names, values.T, strict=True)), **problem.curve.held}
+        periods = evaluate(list(layout.phases.values()), known)
+        for column, step, period in zip(columns, steps.T, periods, strict=False):
+            values[:, column] += np.arctan(2 * np.pi * step / period) * period / (2 * np.pi)
+        return np.clip(values, problem.lower, problem.upper)
+
+    def _race(self, starts: Array, *, first_is_start: bool = False) -> Iterator[Array]:
+        """Descends from all the starts, drops the hopeless as it goes, and adds the best to the elite."""
+        centred = self._centred
+        descent = Descent(centred.problem, centred.forward(starts), project=True)
+        record, work = self.scores.min(initial=np.inf), 0
+        for count in range(1, _LONGEST_RACE + 1):
+            if not len(descent.live):
+                break
+            descent.step(_SETTLED)
+            work += self._cost * len(descent.live)
+            if count >= 3:
+                hopeful = self._hopeful(descent, record, max(3, int(len(starts) * 0.5 ** (count // 5))))
+                descent.live = np.union1d(hopeful, descent.live[(descent.live == 0) & first_is_start])
+            if len(descent.live) and (work > _WORK_A_FRAME or count in (1, 3, 6, 12)):
+                live, work = descent.live, 0
+                leaders = self.elite[: int(record < descent.rss[live].min())]
+                yield np.concatenate(
+                    [leaders, centred.back(descent.values[live[np.argsort(descent.rss[live])]])]
+                )
+        values = centred.back(descent.values)
+        scores = self.score(values, np.where(np.isfinite(values).all(axis=1), descent.rss, np.inf))
+        self._admit(values, scores)
+        if first_is_start and np.isfinite(scores[0]):
+            self._from_start = values[0]
+        if len(self.elite):
+            self._agreement = float(np.mean(scores <= self.scores[0] * 1.01))
+            yield self.elite
+
+    def _hopeful(self, descent: Descent, record: float, most: int) -> Indices:
+        live, rss = descent.live, descent.rss
+        if self.layout.waves.axes:
+            rss = self.score(self._centred.back(descent.values), rss)
+        outlook = rss[live] - 30 * descent.promised[live]
+        live = live[(outlook <= min(record, rss.min())) & (rss[live] > self._floor)]
+        return live[np.argsort(rss[live])[:most]]
+
+    def _admit(self, values: Array, scores: Array) -> None:
+        values, scores = np.concatenate([self.elite, values]), np.concatenate([self.scores, scores])
+        order = np.argsort(scores, kind="stable")
+        order = order[np.isfinite(scores[order])]
+        is_new = np.diff(scores[order], prepend=-np.inf) > _SAME * scores[order]
+        self.elite, self.scores = values[order[is_new][:_ELITE]], scores[order[is_new][:_ELITE]]

@@ -1,0 +1,166 @@
+"""One search from beginning to end: explore a sample, then let all of the data choose and finish."""
+
+import math
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.errors import InputError
+from fitscope.optimizers.batch import solvable
+from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.optimizers.method import Point
+from fitscope.problem import Problem
+from fitscope.problem.robust import Robust
+from fitscope.search.canonical import Taste
+from fitscope.search.domain import find_undefined, undefined_rows
+from fitscope.search.exploration import Exploration
+from fitscope.search.kinks import walk_kinks
+from fitscope.search.layout import Layout
+from fitscope.search.polish import polish
+from fitscope.search.recast import SEARCHABLE, centre_polynomials
+from fitscope.search.sample import every_nth, sample_of
+from fitscope.search.waves import Waves
+
+_SHOWN = 24
+_TRIAL_STEPS = 25
+"""How far each finalist descends on all of the data before they are compared."""
+
+
+class Hunt:
+    """It works in well-conditioned parameters, and yields Points in those of `recast(problem)`."""
+
+    def __init__(self, problem: Problem, start: Mapping[str, float], seed: int) -> None:
+        self._final, self._inner = centre_polynomials(problem), centre_polynomials(problem, SEARCHABLE)
+        self._problem = self._inner.problem
+        self._is_mapped = self._inner.old.keys() != self._final.old.keys()
+        self._start = self._inner.forward(np.array([start.get(name, math.nan) for name in problem.names]))
+        self._rng = np.random.default_rng(seed)
+        self._waves = Waves(self._problem)
+
+    def run(self) -> Iterator[Point]:
+        problem = self._problem
+        point = yield from (self._solved() if problem.linear.all() else self._searched())
+        last, final = self._outward(point), self._final.problem
+        local = last.linearization or final.linearize(last.values)
+        if self._is_mapped and math.isfinite(local.rss):
+            # On exact data, the rounding error of the change of parameters is all the misfit there is.
+            nearer = np.clip(last.values + local.newton_step(), final.lower, final.upper)
+            if final.rss(nearer) < local.rss / 2:
+                last, local = last._replace(values=nearer), final.linearize(nearer)
+        yield last._replace(rss=local.rss, linearization=local)
+
+    def _solved(self) -> Generator[Point, None, Point]:
+        """A linear model has one minimum. If that is a whole plane, the shortest step stays near the start."""
+        problem, values = self._problem, np.nan_to_num(self._start)
+        local = problem.linearize(values)
+        if not math.isfinite(local.rss):
+            values = np.zeros(len(values))
+            local = problem.linearize(values)
+        if not math.isfinite(local.rss):
+            raise self._refusal(np.ones(len(values)))
+        return (yield from self._polished(values + local.newton_step()))
+
+    def _searched(self) -> Generator[Point, None, Point]:
+        problem = self._problem
+        exploration = self._exploration(replace(problem, misfit=None))
+        yield from self._shown(exploration.run(self._start))
+        taste = Taste(exploration.layout, exploration.proposer.roles, self._start)
+        finalists = exploration.finalists(taste.ugliness, self._margin(exploration.layout.sample))
+        if problem.misfit is not None:
+            finalists = yield from self._under_misfit(finalists)
+        values = yield from self._chosen(finalists)
+        point = yield from self._polished(taste.canonical(values))
+        if not math.isfinite(point.rss or 0.0):
+            point = yield from self._polished((yield from self._rescued(point.values)))
+        for values in walk_kinks(problem, exploration.layout, exploration.proposer.roles, point.values):
+            point = yield from self._polished(values)
+        if not np.array_equal(values := taste.canonical(point.values), point.values):
+            again = yield from self._polished(values)
+            point = again if (again.rss or 0.0) <= exploration.tied_with(point.rss or 0.0) else point
+        return point
+
+    def _margin(self, sample: Problem) -> float:
+        """How much worse than the best a minimum may be on the sample, and yet win in the end."""
+        if self._problem.misfit is not None:
+            return math.inf
+        return 0.0 if sample.n_points == self._problem.n_points else 20 / sample.n_points
+
+    def _exploration(self, plain: Problem) -> Exploration:
+        return Exploration(Layout(sample_of(plain, self._waves, self._rng), self._waves), self._rng)
+
+    def _under_misfit(self, finalists: Array) -> Generator[Point, None, Array]:
+        """Searches again with each point weighted as the true loss weighs it, which disarms outliers."""
+        problem, others = self._problem, [self._start]
+        if isinstance(problem.misfit, Robust) and problem.misfit.base.names == self._inner.original.names:
+            others.append(self._inner.forward(problem.misfit.pilot.values))
+        best = yield from self._chosen(np.array([*finalists, *others]))
+        ratio = np.abs(problem.plain_residuals(best) / problem.residuals(best))
+        if solvable(replace(problem, misfit=None)).all() or not np.isfinite(ratio).any():
+            return best[None]
+        ratio = np.where(np.isfinite(ratio) & (ratio > 0), ratio, 1.0)
+        sigma = ratio if problem.sigma is None else ratio * problem.sigma
+        exploration = self._exploration(replace(problem, misfit=None, sigma=sigma))
+        yield from self._shown(exploration.run(best))
+        return np.array([best, *exploration.elite[:3]])
+
+    def _chosen(self, finalists: Array) -> Generator[Point, None, Array]:
+        """The finalist that does best on all of the data; of equals, the first."""
+        if len(finalists) < 2:
+            return finalists[0] if len(finalists) else np.full(len(self._start), math.nan)
+        problem, ends = self._problem, finalists.copy()
+        for i, values in enumerate(finalists):
+            for count, point in enumerate(islice(levenberg_marquardt(problem, values, {}), _TRIAL_STEPS)):
+                ends[i] = point.values
+                if count * problem.n_points % 100_000 < problem.n_points:
+                    yield from self._shown([ends])
+        scores = np.fmin(self._waves.handicapped(ends, problem.rss_of_each(ends), problem.n_points), np.inf)
+        return np.asarray(ends[np.argmax(scores <= scores.min() * (1 + 1e-9))])
+
+    def _rescued(self, values: Array) -> Generator[Point, None, Array]:
+        """Where the stand-in's best is outside the true domain: a search on the rows that object."""
+        problem = self._problem
+        rows = every_nth(problem.n_points, 300)
+        for _ in range(3):
+            objecting = np.flatnonzero(~np.isfinite(problem.residuals(values)))
+            rows = np.union1d(rows, objecting[every_nth(len(objecting), 100)])
+            rows = rows[np.argsort(next(iter(problem.variables.values()))[rows])]
+            exploration = Exploration(Layout(problem.subset(rows), self._waves), self._rng)
+            yield from self._shown(exploration.run(self._start))
+            if not len(exploration.elite):
+                break
+            if math.isfinite(problem.rss(values := exploration.elite[0])):
+                return values
+        tried, sample = exploration.proposer.fresh(self._start, 64, 1), exploration.layout.sample
+        raise self._refusal(min(tried, key=lambda values: len(undefined_rows(sample, values))))
+
+    def _refusal(self, nearest: Array) -> InputError:
+        found = find_undefined(self._inner.original, self._inner.back(nearest))
+        if found is None:
+            advice = "Check that the formula and its bounds allow a curve near the data."
+            return InputError(f"No values of the parameters were found that give a finite loss. {advice}")
+        return InputError(
+            f"The model is undefined for this data at every value of the parameters tried: {found.sentence} "
+            "Leave those rows out, or change the formula."
+        )
+
+    def _polished(self, values: Array) -> Generator[Point, None, Point]:
+        last = None
+        for last in polish(self._problem, values):
+            yield self._outward(last)
+        return last or Point(values, self._problem.rss(values))
+
+    def _mapped(self, values: Array) -> Array:
+        return self._final.forward(self._inner.back(values)) if self._is_mapped else values
+
+    def _outward(self, point: Point) -> Point:
+        local = None if self._is_mapped else point.linearization
+        return Point(self._mapped(point.values), point.rss, local, problem=self._final.problem)
+
+    def _shown(self, frames: Iterable[Array]) -> Iterator[Point]:
+        for candidates in frames:
+            shown = self._mapped(candidates[:_SHOWN].copy())
+            if len(shown := shown[np.isfinite(shown).all(axis=1)]):
+                yield Point(shown[0], None, candidates=shown, problem=self._final.problem)

@@ -1,0 +1,52 @@
+"""What the search works out once about a formula and its data."""
+
+from itertools import compress
+
+import numpy as np
+
+from fitscope.arrays import Mask
+from fitscope.formula import Node, derivative, is_linear, ordered, substitute, symbol
+from fitscope.optimizers.batch import solvable
+from fitscope.problem import Problem
+from fitscope.search.structure import components, varies
+from fitscope.search.waves import PERIODS, Waves
+
+_KINKS = {"<", "<=", ">", ">=", "min", "max", "abs", "sign", "floor", "ceil"}
+
+
+class Layout:
+    def __init__(self, sample: Problem, waves: Waves) -> None:
+        self.sample, self.waves = sample, waves
+        expression, variables = sample.curve.expression, sample.curve.model.variables
+        nodes = [node for node in ordered([expression]) if varies(node, variables)]
+        self.linear = solvable(sample)
+        self.linear_names = frozenset(compress(sample.names, self.linear))
+        nonlinear = frozenset(sample.names) - self.linear_names
+        self.components = components(expression, variables, sample.names, nonlinear)
+        self.ladders = {name: np.unique(column) for name, column in sample.variables.items()}
+        """Each variable's distinct values. Places and widths are measured in rungs, which suits any spacing."""
+        self.height = float(np.ptp(sample.y)) or float(np.abs(sample.y[0])) or 1.0
+        self.straight = {
+            node for node in nodes if node.op in ("symbol", "add", "sub") and is_linear(node, variables)
+        }
+        """The variables, shifted or scaled."""
+        self.kinks = nonlinear & {name for node in nodes if node.op in _KINKS for name in node.names}
+        """The parameters that move a bend or a jump."""
+        self.phases = _phases(sample, nodes, nonlinear)
+        """For each parameter that only shifts waves: how far it must move to shift them by a period."""
+
+    def mask(self, names: frozenset[str] | tuple[str, ...]) -> Mask:
+        return np.array([name in names for name in self.sample.names], dtype=bool)
+
+
+def _phases(problem: Problem, nodes: list[Node], nonlinear: frozenset[str]) -> dict[str, Node]:
+    variables = problem.curve.model.variables
+    periodic = [node for node in nodes if node.op in ("sin", "cos", "tan")]
+    periods: dict[str, Node] = {}
+    for node in periodic:
+        for name in sorted(node.names & nonlinear):
+            slope = derivative(node.args[0], name)
+            if not varies(slope, (*variables, name)):
+                periods.setdefault(name, PERIODS[node.op] / slope)
+    hidden = substitute(problem.curve.expression, dict.fromkeys(periodic, symbol(" wave"))).names
+    return {name: period for name, period in periods.items() if name not in hidden}

@@ -1,0 +1,39 @@
+"""The last steps, on all of the data and to full precision."""
+
+from collections.abc import Generator, Iterator
+from itertools import islice
+
+from fitscope.arrays import Array
+from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.optimizers.method import Point, Points
+from fitscope.problem import Problem, Projected
+
+_BRISK_STEPS = 12
+_MOST_STEPS = 300
+
+
+def polish(problem: Problem, values: Array) -> Iterator[Point]:
+    """Yields no Point if there is nothing to improve.
+
+    Plain steps come first and last: they are the cheapest, and variable projection alone loses a digit. But
+    where they crawl along a curved valley, projection strides.
+    """
+    values, is_done = yield from _at_most(_BRISK_STEPS, levenberg_marquardt(problem, values, {}), values)
+    if is_done:
+        return
+    if problem.linear.any() and not problem.linear.all():
+        projected, rss = Projected(problem), problem.rss(values)
+        for point in islice(levenberg_marquardt(projected, values[projected.kept], {}), _MOST_STEPS):
+            if point.rss is not None and point.rss < rss:
+                values = projected.expand(point.values)
+                yield Point(values, point.rss)
+    yield from _at_most(_MOST_STEPS, levenberg_marquardt(problem, values, {}), values)
+
+
+def _at_most(limit: int, points: Points, values: Array) -> Generator[Point, None, tuple[Array, bool]]:
+    """Also returns where the steps ended, and whether they ended by themselves."""
+    count = 0
+    for point in islice(points, limit):
+        values, count = point.values, count + 1
+        yield point
+    return values, count < limit
