@@ -73,7 +73,7 @@ class Result:
 
     @cached_property
     def rss(self) -> float:
-        """Of the vertical misses. With a likelihood, a robust loss or errors in x, `step.rss` was minimised."""
+        """Of the vertical misses. Where the problem has a misfit, what was minimised is `step.rss`."""
         return residual_sum(self.step)
 
     @property

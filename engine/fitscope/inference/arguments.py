@@ -92,7 +92,9 @@ class Findings:
         summary, label = self.summary, self.summary.interval_label
         estimates = [["Parameter", "Value", label, *(method.capitalize() for method in self.intervals), ""]]
         for e in summary.parameters + summary.derived:
-            further = [span(*found[e.name]) if e.name in found else "" for found in self.intervals.values()]
+            further = [
+                span(e.value, *found[e.name]) if e.name in found else "" for found in self.intervals.values()
+            ]
             estimates.append([e.name, e.text, e.interval_text, *further, e.note])
         tables = [estimates, [["Statistic", "Value"], *([f.label, f.text] for f in summary.statistics)]]
         for names, readings in ((("x", "y"), summary.y_at_x), (("y", "x"), summary.x_at_y)):

@@ -40,11 +40,12 @@ class Reading:
 
     @property
     def text(self) -> str:
-        return "none" if math.isnan(self.value) else rounded(self.value, (self.high - self.low) / 4)
+        nearer = min(self.high - self.value, self.value - self.low)
+        return "none" if math.isnan(self.value) else rounded(self.value, nearer / 2)
 
     @property
     def interval_text(self) -> str:
-        return "" if math.isnan(self.value) else span(self.low, self.high)
+        return "" if math.isnan(self.value) else span(self.value, self.low, self.high)
 
 
 class _Crossing(NamedTuple):

@@ -12,8 +12,7 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import Node, evaluate, parse, substitute, symbol
-from fitscope.inference.rounding import span, with_error
-from fitscope.problem.inputs import check_names
+from fitscope.inference.rounding import rounded, with_error
 
 if TYPE_CHECKING:
     from fitscope.result import Result
@@ -35,7 +34,8 @@ class Estimate:
 
     @property
     def interval_text(self) -> str:
-        return span(self.low, self.high, self.error) if 0 < self.error < math.inf else ""
+        ends = rounded(self.low, self.error), rounded(self.high, self.error)
+        return " to ".join(ends) if 0 < self.error < math.inf else ""
 
 
 def errors_of(result: Result, expressions: Sequence[Node]) -> Array:
@@ -119,7 +119,8 @@ def _expression(name: str, formula: str, known: dict[str, Node]) -> Node:
     if name in known and name != formula.strip():
         raise InputError(f"The name {name} is taken. Give the derived quantity another.")
     expression = parse(formula, ()).expression
-    check_names(name, sorted(expression.names), known)
+    if unknown := sorted(expression.names - known.keys()):
+        raise InputError(f"There is no parameter {unknown[0]}. Use {', '.join(known)}.")
     return substitute(expression, {symbol(other): node for other, node in known.items()})
 
 

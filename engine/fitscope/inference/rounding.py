@@ -46,13 +46,9 @@ def with_error(value: float, error: float) -> str:
     return f"({text})e{power}" if power else text
 
 
-def span(low: float, high: float, error: float | None = None) -> str:
-    """An interval, "1.98 to 2.08", rounded to `error` or else to its own width."""
-    if error is None or not math.isfinite(error):
-        error = (high - low) / 4
-    if math.isfinite(error):
-        return f"{rounded(low, error)} to {rounded(high, error)}"
-    return f"{significant(low, 4)} to {significant(high, 4)}"
+def span(value: float, low: float, high: float) -> str:
+    """An interval, "1.98 to 2.08". Each end is rounded to its own distance from the value."""
+    return " to ".join(rounded(end, abs(end - value) / 2) for end in (low, high))
 
 
 def _can_round(value: float, error: float) -> bool:

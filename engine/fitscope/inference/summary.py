@@ -29,7 +29,7 @@ _EXPLANATIONS = {
     "rmse": ("RMSE", "The typical miss, in y's unit: the root of the squared misses per degree of freedom."),
     "reduced_chi_square": (
         "Reduced χ²",
-        "Weighted squared residuals per degree of freedom. Near 1 if the model and absolute sigmas are right.",
+        "Weighted squared residuals per degree of freedom. Near 1 if the model and the sigmas are right.",
     ),
     "adjusted_r_squared": ("Adjusted R²", "R² with a penalty for each parameter."),
     "aicc": (
@@ -108,7 +108,7 @@ def _figure(key: str, value: float) -> Figure:
 
 def _caution(result: Result, level: float) -> str | None:
     if not result.verdict.is_good and result.verdict != "undetermined":
-        return "These errors describe the point where the run ended, which is not the best fit. Do not quote them."
+        return "These errors describe where the run ended, which is not the best fit. Do not quote them."
     if names := untrustworthy(result, level):
         return (
             f"The ± errors mislead for {', '.join(names)}: the loss is lopsided there, or a bound is near. "
