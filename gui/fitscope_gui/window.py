@@ -15,6 +15,7 @@ from fitscope_gui.workspace import Workspace
 
 FEATURES = (
     "shell.standard",
+    "data",
     "run.controls",
     "run.banner",
     "run.progress",

@@ -12,11 +12,18 @@ from fitscope.data.table import Column, Table
 from fitscope.errors import InputError
 from fitscope.formula import evaluate, parse
 
+_WORD = re.compile(r"\d+\.?\d*(?:[eE][-+]?\d+)?|[^\W\d]\w*")
+"""A name, or a number, so that the e of 1e3 is not taken for a name."""
+
 
 def rename_symbols(formula: str, renamed: Mapping[str, str]) -> str:
     """The formula as it was typed, with some of its names changed."""
-    token = r"\d+\.?\d*(?:[eE][-+]?\d+)?|[^\W\d]\w*"
-    return re.sub(token, lambda match: renamed.get(match[0], match[0]), formula)
+    return _WORD.sub(lambda match: renamed.get(match[0], match[0]), formula)
+
+
+def mentioned_names(formula: str) -> set[str]:
+    """The names on the right-hand side of a formula, which need not be complete."""
+    return set(_WORD.findall(formula.rpartition("=")[2]))
 
 
 def computed_column(dataset: Dataset, formula: str, name: str) -> Column:

@@ -139,6 +139,13 @@ class Dataset:
                 reasons.append((f"{counted(rows.size, 'row')} left out: no number in {name}", rows))
         return reasons
 
+    def rows_within(self, left: float, right: float, bottom: float, top: float) -> Indices:
+        """The rows whose points lie in a box."""
+        x, y = self.x_values, self.y_values
+        if y is None:
+            return np.empty(0, dtype=np.intp)
+        return np.flatnonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top))
+
     def _needed(self, variable_names: Iterable[str]) -> dict[str, Array]:
         variables = self.variables
         needed = {"y": self.y_values, "sigma": self.sigma_values, "the sigma of x": self.x_sigma_values}

@@ -12,7 +12,6 @@ from fitscope.data.dataset import ROLES, Dataset, symbols
 from fitscope.data.limits import check_size
 from fitscope.data.settings import ImportSettings
 from fitscope.data.table import Column, Kind, Table, unique_names
-from fitscope.data.typed import with_cells
 from fitscope.errors import InputError
 
 
@@ -40,6 +39,8 @@ def set_cells(
     dataset: Dataset, top: int, left: int, rows: Sequence[Sequence[str]], habits: ImportSettings | None = None
 ) -> Dataset:
     """Write rows of text from a cell rightwards and down. The table grows to hold them."""
+    from fitscope.data.typed import with_cells  # late: it brings in the whole reader
+
     columns = list(zip_longest(*rows, fillvalue=""))
     check_size(top + len(rows), left + len(columns))
     while len(dataset.table.fields) < left + len(columns):
@@ -52,7 +53,7 @@ def set_cells(
     return _with_fields(dataset, fields)
 
 
-def clear_cells(dataset: Dataset, ranges: Iterable[tuple[slice, slice]]) -> Dataset:
+def clear_cells(dataset: Dataset, ranges: Iterable[tuple[slice | Indices, slice]]) -> Dataset:
     """Empty each range of rows and columns."""
     fields = list(dataset.table.fields)
     for rows, columns in ranges:
@@ -73,6 +74,10 @@ def insert_rows(dataset: Dataset, before: int, count: int = 1) -> Dataset:
 
 def delete_rows(dataset: Dataset, rows: Mask | Indices) -> Dataset:
     return _with_rows(dataset, lambda values: np.delete(values, rows), np.delete(dataset.excluded, rows))
+
+
+def first_rows(dataset: Dataset, count: int) -> Dataset:
+    return _with_rows(dataset, lambda values: values[:count], dataset.excluded[:count])
 
 
 def sort_rows(dataset: Dataset, name: str, *, descending: bool = False) -> Dataset:

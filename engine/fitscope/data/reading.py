@@ -64,6 +64,15 @@ def _read(path: Path, settings: ImportSettings, progress: Progress) -> Table:
             raise InputError(f"It is not {stream.encoding} text: {error}.") from error
 
 
+def first_lines(path: Path, encoding: str | None, count: int) -> list[str]:
+    """The start of a text file as it was written, for a preview. Nothing if it is no text."""
+    try:
+        with path.open(encoding=encoding or _encoding_of(path), errors="replace") as stream:
+            return stream.read(200_000).split("\n")[:count]
+    except (OSError, UnicodeError, InputError):
+        return []
+
+
 def _encoding_of(path: Path) -> str:
     import chardet
 

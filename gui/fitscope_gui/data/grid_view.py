@@ -1,0 +1,103 @@
+"""A table view that stays quick with millions of rows."""
+
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+
+from fitscope.data import Dataset
+from fitscope.data.dataset import ROLES
+from fitscope_gui.core.theme import icon, theme
+from fitscope_gui.data.table_model import TableModel, heading, shown
+
+ROLE_SIGNS = dict(zip(ROLES, ("x", "y", "σ", "σx"), strict=True))
+CARET_WIDTH = 16
+_MOST_MEASURED = 200
+
+
+class _ColumnHeader(QHeaderView):
+    """Paints itself: Qt would ask every cell of a selected column whether it is selected."""
+
+    def __init__(self, cells: TableModel, *, has_menus: bool) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._cells, self._caret = cells, icon("caret-down", "muted") if has_menus else None
+        self.setSectionsClickable(True)
+
+    def sectionSizeFromContents(self, section: int) -> QSize:
+        return QSize(80, self.fontMetrics().height() + 12)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        dataset = self._cells.dataset
+        column = dataset.table.fields[section]
+        painter.fillRect(rect, theme.ink("card"))
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.ink("border"))
+        room = rect.adjusted(4, 0, -CARET_WIDTH if self._caret else -4, 0)
+        if self._caret:
+            self._caret.paint(painter, QRect(room.right() + 3, rect.center().y() - 4, 10, 10))
+        if sign := next(
+            (sign for role, sign in ROLE_SIGNS.items() if getattr(dataset, role) == column.name), ""
+        ):
+            badge = QRect(
+                room.left(), rect.center().y() - 8, self.fontMetrics().horizontalAdvance(sign) + 10, 17
+            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.ink("accent_soft"))
+            painter.drawRoundedRect(badge, 5, 5)
+            painter.setPen(theme.ink("accent"))
+            painter.drawText(badge.translated(0, -1), Qt.AlignmentFlag.AlignCenter, sign)
+            room.setLeft(badge.right() + 4)
+        painter.setPen(theme.ink("text" if sign else "muted"))
+        name = self.fontMetrics().elidedText(heading(column), Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+
+
+class _RowHeader(QHeaderView):
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._cells = cells
+        self.setSectionsClickable(True)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setDefaultSectionSize(self.fontMetrics().height() + 7)
+
+    def sizeHint(self) -> QSize:
+        digits = max(2, len(str(self._cells.rowCount())))
+        return QSize(self.fontMetrics().horizontalAdvance("0" * digits) + 8, 0)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        painter.fillRect(rect, theme.ink("card"))
+        painter.setPen(theme.ink("faint" if self._cells.is_excluded(section) else "muted"))
+        text = str(section + 1) if section < self._cells.dataset.table.n_rows else "+"
+        place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(rect.adjusted(0, 0, -5, 0), place, text)
+
+
+class GridView(QTableView):
+    def __init__(self, name: str, *, editable: bool) -> None:
+        super().__init__(accessibleName=name, wordWrap=False)
+        self.cells = TableModel(self, editable=editable)
+        self.setHorizontalHeader(_ColumnHeader(self.cells, has_menus=editable))
+        self.setVerticalHeader(_RowHeader(self.cells))
+        self.setModel(self.cells)
+        self.setCornerWidget(QFrame())
+        self._widest_heading = 92 if editable else 200  # the panel is narrow
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        old = self.cells.dataset.table
+        self.cells.show(dataset)
+        layouts = ([(c.name, c.kind) for c in table.fields] for table in (old, dataset.table))
+        if next(layouts) != next(layouts) or old.source != dataset.table.source:
+            self._fit_columns()
+        self.updateGeometries()
+        self.repaint_all()
+
+    def repaint_all(self) -> None:
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    def _fit_columns(self) -> None:
+        table, width = self.cells.dataset.table, self.fontMetrics().horizontalAdvance
+        rows = {*range(min(table.n_rows, 12)), *range(table.n_rows)[-1:]}
+        for index, column in enumerate(table.fields[:_MOST_MEASURED]):
+            cells = max((width(shown(column, row)[:30]) for row in rows), default=0) + 14
+            self.setColumnWidth(index, max(72, cells, min(width(heading(column)) + 44, self._widest_heading)))
