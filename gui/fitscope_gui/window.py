@@ -20,6 +20,7 @@ FEATURES = (
     "run.banner",
     "run.progress",
     "run.race",
+    "landscape",
     "model.formula",
     "model.parameters",
     "model.optimizer",

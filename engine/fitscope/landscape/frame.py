@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.drawing import Span
 from fitscope.errors import InputError
 from fitscope.problem import Problem
 from fitscope.step import Step
 from fitscope.verdicts.site import Site, sample_rows
 
 Params = Mapping[str, float]
-Span = tuple[float, float]
 
 _MARGIN = 0.3
 _RUNAWAY = 30.0
@@ -37,6 +37,11 @@ class Frame:
         return all(
             low <= params[name] <= high for name, (low, high) in zip(self.names, self.spans, strict=True)
         )
+
+    def confuses(self, first: Params, second: Params) -> bool:
+        """Whether two points are too close to tell apart in this frame."""
+        spans = zip(self.names, self.spans, strict=True)
+        return all(abs(first[name] - second[name]) <= 0.01 * (high - low) for name, (low, high) in spans)
 
 
 Trail = list[Params]

@@ -15,8 +15,6 @@ from fitscope.verdicts.site import Site
 
 _MOST_HOLLOWS = 24
 _STEPS = 60
-_SAME_PLACE = 0.01
-"""As a fraction of the frame."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def find_minima(
     for start in _hollows(grid):
         site = Site(sample, refit(sample, start, _STEPS, progress))
         params = sample.curve.params(site.values)
-        is_new = frame.holds(params) and not any(_coincide(frame, params, known) for known in places)
+        is_new = frame.holds(params) and not any(frame.confuses(params, known) for known in places)
         if is_new and np.isfinite(site.rss) and is_plain_minimum(site):
             sites.append(site)
             places.append(params)
@@ -59,8 +57,3 @@ def _hollows(grid: Grid) -> Array:
     for shift in product(range(3), repeat=rss.ndim):
         is_hollow &= rss <= walled[tuple(slice(s, s + len(rss)) for s in shift)]
     return np.asarray(grid.values[is_hollow][np.argsort(rss[is_hollow])[:_MOST_HOLLOWS]])
-
-
-def _coincide(frame: Frame, first: Params, second: Params) -> bool:
-    spans = zip(frame.names, frame.spans, strict=True)
-    return all(abs(first[name] - second[name]) <= _SAME_PLACE * (high - low) for name, (low, high) in spans)

@@ -34,7 +34,7 @@ def survey(
     refit: bool = True,
     progress: Progress = unwatched,
 ) -> Iterator[Chart]:
-    """Yields ever finer charts. The parameters outside `frame` are re-fitted, or else held as they are `here`."""
+    """Ever finer charts. The parameters outside `frame` are re-fitted, or else held as they are `here`."""
     sample, lowest = _sampled(problem), values_of(problem, best)
     surveyor = Surveyor(sample, frame, [values_of(problem, here), lowest], refit)
     caption = _caption(problem, sample, frame, here, refit)
@@ -77,14 +77,14 @@ def _caption(problem: Problem, sample: Problem, frame: Frame, here: Params, refi
     if not others:
         text = "No other parameter is free."
     elif refit:
-        text = f"Re-fitted at every point: {_listed(others)}."
+        text = f"Re-fitted everywhere: {_listed(others)}."
     else:
         text = (
             f"Held: {_listed([f'{name} = {here[name]:.4g}' for name in others])}. A slice can hide a valley."
         )
-    if sample is not problem:
-        text += f" From a sample of {sample.n_points:,} of the {problem.n_points:,} points."
-    return text
+    return (
+        text if sample is problem else f"Sampled: {sample.n_points:,} of {problem.n_points:,} points. {text}"
+    )
 
 
 def _listed(items: list[str]) -> str:
