@@ -76,7 +76,7 @@ def divisors(columns: Array) -> Array:
     """What to divide each column by so that all show on one plot: ones, if their sizes are alike."""
     largest = np.abs(columns).max(axis=0)
     if largest.max() / 30 <= largest.min():
-        return np.ones_like(largest)
+        return np.ones(len(largest))
     return np.where(largest > 0, largest, 1.0)
 
 
@@ -117,7 +117,7 @@ class Viewport:
         pieces[:, 0], pieces[:, 1], pieces[:, 2], pieces[:, 3] = across[:-1], down[:-1], across[1:], down[1:]
         # A piece with both ends off the plot is unseen, or is the jump across a pole.
         inside = (down >= -2) & (down <= self.height + 2)
-        return pieces[(inside[:-1] | inside[1:]) & ~np.isnan(pieces.sum(axis=1))]
+        return pieces.compress((inside[:-1] | inside[1:]) & ~np.isnan(pieces.sum(axis=1)), axis=0)
 
     def cloud(self, x: Array, y: Array, cell: float = 1.0, progress: Progress = unwatched) -> Cloud:
         """The data points in view. Each is counted, so a lone outlier among millions still shows."""

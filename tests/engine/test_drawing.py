@@ -10,7 +10,7 @@ def test_extent_passes_over_what_cannot_be_drawn():
     values = np.array([np.nan, -5, 1, 100, np.inf])
     assert extent([values], margin=0) == (-5, 100)
     assert extent([values], log=True, margin=0) == (0, 2)
-    assert extent([np.full(3, 2e-9)]) == pytest.approx((1.8e-9, 2.2e-9), abs=0)
+    assert extent([np.full(3, 2e-9)]) == pytest.approx((1.8e-9, 2.2e-9), rel=1e-12, abs=0)
     assert extent([np.array([np.nan])]) == (0, 1)
 
 

@@ -22,7 +22,8 @@ class FormulaField(QPlainTextEdit):
     entered = Signal()
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="a*exp(-k*x) + c", tabChangesFocus=True, accessibleName="Formula")
+        super().__init__(placeholderText="a*exp(-k*x) + c", tabChangesFocus=True)
+        self.setAccessibleName("Formula")
         self.setUndoRedoEnabled(False)
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 1.1)
@@ -93,14 +94,14 @@ class FormulaPanel(QWidget):
             self._check()
 
     def _adopt(self) -> None:
-        if self.field.toPlainText() != self._session.setup.formula:
+        if self.field.toPlainText().strip() != self._session.setup.formula.strip():
             self.field.setPlainText(self._session.setup.formula)
             self.field.moveCursor(QTextCursor.MoveOperation.End)
         self._check()
 
     def _on_typed(self) -> None:
-        text = self.field.toPlainText()
-        if self._check() and text != self._session.setup.formula:
+        text = self.field.toPlainText().strip()
+        if self._check() and text != self._session.setup.formula.strip():
             self._session.edit_setup("Edit Formula", merge="formula", formula=text)
 
     def _check(self, insist: bool = False) -> Model | None:

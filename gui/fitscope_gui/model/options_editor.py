@@ -43,7 +43,8 @@ class OptionsEditor(QWidget):
         super().__init__()
         self.options = Options()
         self._built_for: tuple[str, bool] | None = None
-        self.method = _Chooser(accessibleName="Optimizer", maxVisibleItems=20, minimumContentsLength=12)
+        self.method = _Chooser(maxVisibleItems=20, minimumContentsLength=12)
+        self.method.setAccessibleName("Optimizer")
         for name, (text, tip) in METHODS.items():
             self.method.addItem(text, name)
             self.method.setItemData(self.method.count() - 1, tooltip(tip), Qt.ItemDataRole.ToolTipRole)
@@ -96,7 +97,8 @@ class OptionsEditor(QWidget):
             line.setToolTip(tooltip(setting.help))
             self._details.addWidget(line)
         for name, (text, tip) in _SWITCHES.items() if is_unfolded and options.method != AUTO else ():
-            switch = self._switches[name] = QCheckBox(text, toolTip=tooltip(tip))
+            switch = self._switches[name] = QCheckBox(text)
+            switch.setToolTip(tooltip(tip))
             switch.clicked.connect(partial(self._flip, name))
             self._details.addWidget(switch)
 

@@ -26,23 +26,24 @@ class _Limits(QWidget):
     def __init__(self, owner: "ParameterRow") -> None:
         super().__init__()
         name = owner.name
-        self.lower, self.upper = NumberField(f"Least {name}", "−∞"), NumberField(f"Greatest {name}", "∞")
-        self.tie = QLineEdit(placeholderText="a formula in the others", accessibleName=f"Tie {name}")
-        bounds = row(label("From", "muted"), self.lower, label("to", "muted"), self.upper)
+        self.least, self.most = NumberField(f"Least {name}", "−∞"), NumberField(f"Greatest {name}", "∞")
+        self.tie = QLineEdit(placeholderText="a formula in the others")
+        self.tie.setAccessibleName(f"Tie {name}")
+        bounds = row(label("From", "muted"), self.least, label("to", "muted"), self.most)
         self.setLayout(column(bounds, row(label("Equal to", "muted"), self.tie), spacing=4))
         self.setContentsMargins(0, 4, 0, 2)
-        self.lower.committed.connect(
+        self.least.committed.connect(
             lambda v: owner.edited.emit(name, {"lower": -math.inf if v is None else v})
         )
-        self.upper.committed.connect(
+        self.most.committed.connect(
             lambda v: owner.edited.emit(name, {"upper": math.inf if v is None else v})
         )
         self.tie.editingFinished.connect(lambda: owner.edited.emit(name, {"tie": self.tie.text().strip()}))
         self.show_parameter(owner.parameter)
 
     def show_parameter(self, parameter: Parameter) -> None:
-        self.lower.show_value(parameter.lower)
-        self.upper.show_value(parameter.upper)
+        self.least.show_value(parameter.lower)
+        self.most.show_value(parameter.upper)
         if not self.tie.hasFocus():
             self.tie.setText(parameter.tie)
 
@@ -60,7 +61,10 @@ class ParameterRow(QWidget):
             label(name if len(name) < 16 else name[:14] + "…", "heading"),
             Readout(right=True),
         )
-        self.slider = _Slider(Qt.Orientation.Horizontal, maximum=_NOTCHES, singleStep=5, pageStep=50)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_NOTCHES)
+        self.slider.setSingleStep(5)
+        self.slider.setPageStep(50)
         self.slider.setAccessibleName(f"Slide {name}")
         self.start = NumberField(f"Start of {name}", "auto")
         self.start.setToolTip(tooltip("The starting value. Leave it empty to have it found."))

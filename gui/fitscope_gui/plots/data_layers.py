@@ -20,9 +20,9 @@ class DataLayers:
     def __init__(self, plot: Plot, jobs: Jobs | None = None) -> None:
         self._plot = plot
         is_final = jobs is None
-        self.excluded = Points(plot, 1, lane=jobs and jobs.lane(), is_final=is_final)
+        self.excluded = Points(plot, 1, lane=jobs.lane() if jobs else None, is_final=is_final)
         self.bars = Lines(plot, 2, is_final=is_final)
-        self.included = Points(plot, 3, lane=jobs and jobs.lane(), is_final=is_final)
+        self.included = Points(plot, 3, lane=jobs.lane() if jobs else None, is_final=is_final)
         if not is_final:
             for layer in (self.bars, self.included):
                 layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)

@@ -189,7 +189,7 @@ class Points(Layer):
             fragments, scale = self._buffer.ndarray(), 1 / stamp.devicePixelRatio()
             fragments[:, 0], fragments[:, 1] = self.view.pixels(self._cloud.x, self._cloud.y)
             fragments[:, 2:] = 0, 0, stamp.width(), stamp.height(), scale, scale, 0, 1
-            painter.drawPixmapFragments(*self._buffer.drawargs(), stamp)
+            painter.drawPixmapFragments(*self._buffer.drawargs(), stamp)  # type: ignore[call-arg]
 
     def _paint_dot(self, painter: QPainter, centre: QPointF) -> None:
         colour, size, hollow = self._style

@@ -87,7 +87,11 @@ class Stage(QWidget):
 
     def _log_button(self, axis: str) -> QToolButton:
         tip = f"Logarithmic {axis} axis"
-        switch = QToolButton(text=f"log {axis}", checkable=True, toolTip=tooltip(tip), accessibleName=tip)
+        switch = QToolButton()
+        switch.setText(f"log {axis}")
+        switch.setCheckable(True)
+        switch.setToolTip(tooltip(tip))
+        switch.setAccessibleName(tip)
         switch.setProperty("role", "chip")
         switch.clicked.connect(
             lambda on: self._session.edit(

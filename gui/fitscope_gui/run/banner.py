@@ -39,7 +39,8 @@ class Banner(QFrame):
         self.headline, self.detail = label(role="heading", wrap=True), label(wrap=True)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._scroll = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(self.detail)
         self.detail.setAutoFillBackground(False)
         self._scroll.viewport().setAutoFillBackground(False)
@@ -77,7 +78,8 @@ class Banner(QFrame):
         restyle(self.detail, "" if notice.tone else "muted")
         clear(self.offers)
         for index, (text, act) in enumerate(notice.offers):
-            self.offers.addWidget(button(text, act, role="" if index else "primary"))
+            self.offers.addWidget(offer := button(text, act, role="" if index else "primary"))
+            offer.show()
         self._fit_text()
 
     def _notice(self) -> Notice:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QSlider, QToolButton, QWidget
 
 from fitscope_gui.core.theme import icon
@@ -33,7 +34,7 @@ class Transport(QWidget):
             )
         }
         fit = self._actions["fit"]
-        fit.setShortcuts(["Ctrl+Return", "Ctrl+Enter"])
+        fit.setShortcuts([QKeySequence("Ctrl+Return"), QKeySequence("Ctrl+Enter")])
         fit.setIcon(icon("play-fill", "on_accent"))
         fit.setIconVisibleInMenu(False)
         self._actions["pause"].setCheckable(True)
@@ -66,11 +67,15 @@ class SpeedControl(QWidget):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=2)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(SPEEDS) - 1)
+        self.slider.setPageStep(2)
         self.slider.setAccessibleName("Speed")
         self.slider.setToolTip(tooltip("Speed, from one step a second to flat out"))
         self.slider.setFixedWidth(84)
-        self.automatic = QToolButton(checkable=True, accessibleName="Automatic speed")
+        self.automatic = QToolButton()
+        self.automatic.setCheckable(True)
+        self.automatic.setAccessibleName("Automatic speed")
         self.automatic.setToolTip(tooltip("Let the pace grow with the run, so that any run is watchable"))
         self.automatic.setProperty("role", "chip")
         self.automatic.setFixedWidth(self.fontMetrics().horizontalAdvance("10,000/s") + 14)
@@ -104,7 +109,9 @@ class Timeline(QWidget):
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName="Timeline", minimumWidth=60)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Timeline")
+        self.slider.setMinimumWidth(60)
         self.slider.setToolTip(tooltip("Drag back through the run"))
         self.slider.setProperty("role", "filled")
         self.readout = Readout("muted")

@@ -24,7 +24,10 @@ _COLUMNS = {
 
 class RaceTable(QTableWidget):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(0, len(_COLUMNS), showGrid=False, wordWrap=False, accessibleName="Race")
+        super().__init__(0, len(_COLUMNS))
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAccessibleName("Race")
         self._session, self._runner = workspace.session, workspace.runner
         for place, (title, tip) in enumerate(_COLUMNS.items()):
             self.setHorizontalHeaderItem(place, item := QTableWidgetItem(title))

@@ -59,7 +59,8 @@ class Shell(QMainWindow):
 
     def _lay_out(self) -> QWidget:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        right = QScrollArea(widgetResizable=True, minimumWidth=300)
+        right = QScrollArea(widgetResizable=True)
+        right.setMinimumWidth(300)
         right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         right.setWidget(panel(column(self._right, None)))
         tabs = panel(column(self.tabs, margin=4), "card")

@@ -56,7 +56,8 @@ class JobProgress(_Floating):
     def __init__(self, window: QWidget, jobs: Jobs) -> None:
         super().__init__(window, 20)
         self._jobs = jobs
-        self._text, self._bar = label(), QProgressBar(textVisible=False, accessibleName="Progress")
+        self._text, self._bar = label(), QProgressBar(textVisible=False)
+        self._bar.setAccessibleName("Progress")
         self._bar.setFixedWidth(160)
         self.cancel_button = button("Cancel", self._cancel, role="quiet")
         self.setLayout(row(self._text, self._bar, self.cancel_button, spacing=12, margin=8))

@@ -21,7 +21,9 @@ class _Tile(QPushButton):
     """An example, shown by its data."""
 
     def __init__(self, example: Example) -> None:
-        super().__init__(accessibleName=example.title, toolTip=tooltip(example.summary))
+        super().__init__()
+        self.setAccessibleName(example.title)
+        self.setToolTip(tooltip(example.summary))
         self._example = example
         self.setProperty("role", "tile")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -73,7 +75,8 @@ class _Welcome(QObject):
             button("Paste cells", partial(self._command, "paste"), glyph="clipboard-text"),
             button("Type data", partial(self._command, "new-table"), glyph="keyboard"),
         )
-        tiles = QGridLayout(spacing=12)
+        tiles = QGridLayout()
+        tiles.setSpacing(12)
         for place, example in enumerate(sorted(EXAMPLES, key=lambda e: e.is_lesson)):
             tile = _Tile(example)
             tile.clicked.connect(partial(self._open, example))

@@ -48,7 +48,8 @@ def button(
     text: str, clicked: Callable[[], object] | None = None, *, role: str = "", glyph: str = "", tip: str = ""
 ) -> QPushButton:
     """Roles: primary, quiet."""
-    result = QPushButton(text.replace("&", "&&"), autoDefault=False, toolTip=tooltip(tip))
+    result = QPushButton(text.replace("&", "&&"), autoDefault=False)
+    result.setToolTip(tooltip(tip))
     result.setProperty("role", role)
     if glyph:
         result.setIcon(icon(glyph, "on_accent" if role == "primary" else "text"))
@@ -60,7 +61,10 @@ def button(
 def icon_button(
     glyph: str, tip: str, clicked: Callable[[], object] | None = None, *, checkable: bool = False
 ) -> QToolButton:
-    result = QToolButton(icon=icon(glyph), iconSize=QSize(16, 16), checkable=checkable)
+    result = QToolButton()
+    result.setIcon(icon(glyph))
+    result.setIconSize(QSize(16, 16))
+    result.setCheckable(checkable)
     result.setToolTip(tooltip(tip))
     result.setAccessibleName(tip)
     if clicked:
@@ -70,7 +74,8 @@ def icon_button(
 
 def action_button(source: QAction | QMenu, *, text: bool = False, role: str = "") -> QToolButton:
     """A tool button that mirrors an action, or drops a menu."""
-    result = QToolButton(iconSize=QSize(18, 18))
+    result = QToolButton()
+    result.setIconSize(QSize(18, 18))
     result.setProperty("role", role)
     if isinstance(source, QMenu):
         result.setText(source.title().replace("&", ""))

@@ -37,7 +37,10 @@ class Section(QWidget):
     def __init__(self, title: str, build: Callable[[], QWidget], *, expanded: bool = False) -> None:
         super().__init__()
         self.body = Lazy(build)
-        self.header = QToolButton(text=title, checkable=True, accessibleName=title)
+        self.header = QToolButton()
+        self.header.setText(title)
+        self.header.setCheckable(True)
+        self.header.setAccessibleName(title)
         self.header.setProperty("role", "section")
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

@@ -13,7 +13,8 @@ class NumberField(QLineEdit):
     """The number that the user entered, or None if they emptied the field."""
 
     def __init__(self, name: str, placeholder: str = "") -> None:
-        super().__init__(placeholderText=placeholder, accessibleName=name)
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.value: float | None = None
         self.textEdited.connect(self._mark)
