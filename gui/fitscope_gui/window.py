@@ -25,6 +25,7 @@ FEATURES = (
     "model.parameters",
     "model.optimizer",
     "shell.welcome",
+    "shell.help",
     "files",
     "verdicts",
 )

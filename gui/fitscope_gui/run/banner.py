@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 
 from fitscope.project.cures import at_better, cured
 from fitscope.result import Result
+from fitscope.verdicts.explanation import can_explain
 from fitscope.verdicts.verdict import Cure, Remedy, Verdict
 from fitscope_gui.run.frame import entrant_names
 from fitscope_gui.run.runner import State
@@ -124,7 +125,7 @@ class Banner(QFrame):
     def _verdict_notice(self, result: Result) -> Notice:
         judgement = result.judgement
         offers: list[Offer] = [(cure.label, partial(self._apply, cure)) for cure in judgement.cures]
-        if result.better:
+        if can_explain(result):
             offers.append(("Why?", partial(self._command, "why")))
         is_bad = result.verdict is Verdict.DIVERGED
         tone = "good" if result.verdict.is_good and not judgement.notes else "bad" if is_bad else "warn"
