@@ -118,9 +118,8 @@ def show_tab(window, title):
 
 
 def live(window):
-    print(
-        "| Live view | Points | Frames a second | Longest stall (ms) | Stop acts in (ms) |\n|---|---|---|---|---|"
-    )
+    print("| Live view | Points | Frames a second | Longest stall (ms) | Stop acts in (ms) |")
+    print("|---|---|---|---|---|")
     runner = window.workspace.runner
     for name, rivals, tab in (
         ("One run", (), "Weights"),

@@ -4,7 +4,15 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from fitscope.formula import FormulaError, Model
@@ -28,12 +36,20 @@ class FormulaField(QPlainTextEdit):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 1.1)
         self.setFont(font)
-        self.document().documentLayout().documentSizeChanged.connect(self._grow)
+        self.textChanged.connect(self._grow)
+        self._grow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._grow()
 
     def _grow(self) -> None:
-        lines = min(max(int(self.document().size().height()), 1), _MOST_LINES)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 18)
+        # The editor lays its text out lazily, so its own size cannot be asked.
+        text, line = QTextDocument(self.toPlainText()[:1000]), self.fontMetrics().lineSpacing() + 1
+        text.setDefaultFont(self.font())
+        text.setDefaultTextOption(self.document().defaultTextOption())
+        text.setTextWidth(self.contentsRect().width())
+        self.setFixedHeight(min(int(text.size().height()), _MOST_LINES * line + 8) + 11)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
