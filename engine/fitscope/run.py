@@ -9,7 +9,9 @@ import numpy as np
 from fitscope.arrays import Array, Indices
 from fitscope.errors import InputError
 from fitscope.optimizers import OPTIMIZERS
+from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.optimizers.method import Point, Points
+from fitscope.optimizers.sampling import head_start
 from fitscope.options import AUTO, Options
 from fitscope.problem import Linearization, Objective, Problem, Projected
 from fitscope.problem.inputs import as_number, check_names
@@ -96,6 +98,13 @@ class Run:
             yield Point(start, None)
             if not len(start):
                 return "Every parameter is linear, so one solve finds them all."
+        elif self.options.method == "lm":
+            path, here = head_start(self.problem, self._objective, start)
+            yield from (Point(values, None) for values in path[:-1])
+            if here:
+                start = path[-1]
+                yield Point(start, here.rss, here)
+            return (yield from levenberg_marquardt(self._objective, start, self._settings, here))
         return (yield from OPTIMIZERS[self.options.method].run(self._objective, start, self._settings))
 
     def _drive(self) -> Iterator[Step]:

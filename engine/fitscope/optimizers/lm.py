@@ -1,127 +1,177 @@
 """Levenberg-Marquardt, in Moré's trust-region form.
 
-Each step minimises |r + J d|^2 within |D d| <= radius, where D scales every parameter by the length of its
-column of J. From the singular values s of J/D and the residuals c along them, the step for damping L has
-the components -s c/(s^2 + L), so one decomposition serves every damping that is tried.
+Each step goes to the best point of the linearized problem within a radius, which grows while the loss falls
+as promised and shrinks when it does not. Two additions cure the method's two slow cases:
+
+- In a curved valley, a long step lands on the valley's side. It is brought back down before it is judged.
+- Where residuals are large, J'J is not the whole Hessian, and the last digits come slowly. Near the minimum
+  the missing part is learnt from the change in the gradient.
 """
 
 import math
 
 import numpy as np
 
-from fitscope.arrays import EPS, Array, Mask
+from fitscope.arrays import EPS, Array
 from fitscope.optimizers.method import Method, Point, Points, Settings
+from fitscope.optimizers.trust_region import Subproblem, Trial
 from fitscope.problem import Linearization, Objective
-from fitscope.problem.linearization import RANK_TOLERANCE
 
 _DIGITS = 1e-11
+_DIGITS_OF_ERRORS = 2e-10
+"""The standard errors come from the last Jacobian, so only a step this small may go unevaluated."""
+_LONG_DATA = 4_000
+_LONG_PRECISION = 1e-5
+"""Where a pass over the data is dear, the minimum is found to this fraction of a standard error."""
 _SCALE_MEMORY = 1e8
 """A column that shrinks keeps its old scale up to this factor, lest its parameter run away."""
+_CORRECTIONS = 3
+_VETOES = 4
+_IDLE_STEPS = 30
 
 
-class _Subproblem:
-    """The linearized problem in the parameters that may move."""
-
-    def __init__(self, here: Linearization, scale: Array, moving: Mask | None) -> None:
-        self.scale, self.moving = scale, moving
-        singular, directions, projections = here.spectrum(scale, moving)
-        # Python floats: at these sizes they are faster than arrays.
-        values = singular.tolist()
-        self.singular = [s for s in values if s > RANK_TOLERANCE * values[0] and s > 1e-100]
-        self.projections: list[float] = projections.tolist()[: len(self.singular)]
-        self.directions = directions[: len(self.singular)]
-        self.reachable = math.hypot(*self.projections)
-
-    def components(self, radius: float) -> list[float]:
-        """The best step no longer than `radius`, by Newton's method on the reciprocal of its length."""
-        damping, pairs = 0.0, list(zip(self.singular, self.projections, strict=True))
-        for _ in range(50):
-            parts = [-s * c / (s * s + damping) for s, c in pairs]
-            length = math.hypot(*parts)
-            if length <= 1.1 * radius:
-                break
-            slope = sum((z / length) ** 2 / (s * s + damping) for z, (s, _) in zip(parts, pairs, strict=True))
-            damping += (length / radius - 1) / slope if slope else math.inf
-        return parts
-
-    def step(self, components: list[float]) -> Array:
-        scaled = np.dot(components, self.directions)
-        if self.moving is None:
-            return np.asarray(scaled / self.scale)
-        step = np.zeros(len(self.scale))
-        step[self.moving] = scaled
-        return step / self.scale
-
-    def components_of(self, step: Array) -> list[float]:
-        scaled = step * self.scale
-        return list((self.directions @ (scaled if self.moving is None else scaled[self.moving])).tolist())
-
-    def predicted_fall(self, components: list[float]) -> float:
-        terms = zip(self.singular, self.projections, components, strict=True)
-        return -sum(s * z * (2 * c + s * z) for s, c, z in terms)
-
-
-def _pushed_out(objective: Objective, values: Array, direction: Array) -> Mask:
-    return ((values <= objective.lower) & (direction < 0)) | ((values >= objective.upper) & (direction > 0))
-
-
-def _bounded_trial(
-    objective: Objective, values: Array, here: Linearization, local: _Subproblem, radius: float
-) -> tuple[Array, float, float]:
-    """A trial point within the box, the step's scaled length and the fall that it promises."""
-    while True:
-        components = local.components(radius)
-        step = local.step(components)
-        blocked = _pushed_out(objective, values, step)
-        if not blocked.any():
-            break
-        local = _Subproblem(here, local.scale, ~blocked if local.moving is None else local.moving & ~blocked)
-    trial = np.clip(values + step, objective.lower, objective.upper)
-    return trial, math.hypot(*components), local.predicted_fall(local.components_of(trial - values))
-
-
-def levenberg_marquardt(objective: Objective, start: Array, settings: Settings) -> Points:
-    values, here = start, objective.linearize(start)
+def levenberg_marquardt(
+    objective: Objective, start: Array, settings: Settings, here: Linearization | None = None
+) -> Points:
+    """`here` saves a pass over the data, where the caller has the linearization at `start`."""
+    here = here or objective.linearize(start)
     if not math.isfinite(here.rss):
         return "The model is undefined at the start."
-    is_bounded = bool(np.isfinite(objective.lower).any() or np.isfinite(objective.upper).any())
-    rounding = EPS * objective.data_norm * math.sqrt(len(start) / objective.n_points)
-    scale, radius = here.norms, 0.0
-    while True:
-        scale = np.minimum(np.maximum(scale, here.norms), _SCALE_MEMORY * here.norms)
-        moving = ~_pushed_out(objective, values, -here.gradient) if is_bounded else None
-        local = _Subproblem(here, scale if scale.all() else np.where(scale > 0, scale, 1.0), moving)
-        if local.reachable <= max(rounding, _DIGITS * math.sqrt(here.rss / objective.n_points)):
+    descent = _Descent(objective, start, here)
+    while not (reason := descent.reason_to_stop()):
+        if descent.is_one_step_away():
+            last = descent.local.here.shifted(descent.full.values - descent.local.values)
+            yield Point(descent.full.values, last.rss, last)
+            return "A further step would change no parameter noticeably."
+        if not descent.step():
+            return "No step, however short, lowers the loss any further."
+        yield Point(descent.local.values, descent.local.here.rss, descent.local.here)
+    return reason
+
+
+class _Descent:
+    def __init__(self, objective: Objective, start: Array, here: Linearization) -> None:
+        self._objective, self._scale = objective, here.norms
+        is_bounded = any(map(math.isfinite, objective.lower.tolist() + objective.upper.tolist()))
+        self._box = (objective.lower, objective.upper) if is_bounded else None
+        self._rounding = EPS * objective.data_norm * math.sqrt(len(start) / objective.n_points)
+        self._curvature: Array | None = None
+        self._rate = 1.0
+        """The factor by which the last step cut the distance to the minimum."""
+        self._vetoes, self._idle_steps = _VETOES, 0
+        self._move_to(start, here)
+        self._radius = max(self._size, math.sqrt(here.rss))
+
+    def _move_to(self, values: Array, here: Linearization) -> None:
+        self._scale = scale = np.minimum(np.maximum(self._scale, here.norms), _SCALE_MEMORY * here.norms)
+        scale = np.where(scale > 0, scale, 1.0) if 0 in scale.tolist() else scale
+        self.local = Subproblem(values, here, scale, self._box)
+        self.full = self.local.trial(math.inf)
+        pairs = zip(values.tolist(), self.full.values.tolist(), strict=True)
+        self._change = max([abs(new - old) / (abs(old) or 1e-300) for old, new in pairs], default=0.0)
+        self._size = math.hypot(*(here.norms * values).tolist())
+        self._scatter = math.sqrt(here.rss / self._objective.n_points)
+
+    def reason_to_stop(self) -> str | None:
+        if self.local.reachable <= max(self._rounding, _DIGITS * self._scatter):
             return "The slope of the loss is zero to within rounding error."
-        if (np.abs(local.step(local.components(math.inf))) <= _DIGITS * np.abs(values)).all():
+        if self._change <= (_DIGITS if self.local.reachable < self._scatter else 10 * EPS):
             return "A further step would change no parameter in its first 11 digits."
-        size = math.hypot(*(here.norms * values).tolist())
-        radius = radius or max(size, math.sqrt(here.rss))
-        blur = EPS * (objective.data_norm + size)
-        noise = 4 * blur * math.sqrt(here.rss) + 100 * EPS * here.rss
+        if self._idle_steps >= _IDLE_STEPS:
+            return f"The last {_IDLE_STEPS} steps gained next to nothing."
+        return None
+
+    def is_one_step_away(self) -> bool:
+        """Whether the full step is so short, and the steps shrink so fast, that it needs no evaluation."""
+        reachable = self.local.reachable
+        if reachable > 0.1 * self._scatter or self._curvature is not None:
+            return False
+        if (
+            self._objective.n_points >= _LONG_DATA
+            and reachable * self._rate <= _LONG_PRECISION * self._scatter
+        ):
+            return True
+        return self._change <= _DIGITS_OF_ERRORS and self._change * self._rate <= _DIGITS / 3
+
+    def step(self) -> bool:
+        """Tries ever shorter steps until one lowers the loss."""
+        local, here = self.local, self.local.here
+        blur = EPS * (self._objective.data_norm + self._size)
         while True:
-            if is_bounded:
-                trial, length, predicted = _bounded_trial(objective, values, here, local, radius)
-            else:
-                components = local.components(radius)
-                trial = values + local.step(components)
-                length, predicted = math.hypot(*components), local.predicted_fall(components)
-            there = objective.linearize(trial)
-            fall = here.rss - there.rss
-            if abs(fall) <= noise:
-                # The loss no longer resolves progress, but its slopes at both ends still do.
-                fall = -float((here.gradient + there.gradient) @ (trial - values))
-            gain = fall / predicted if predicted > 0 and math.isfinite(fall) else -math.inf
+            trial = self._trial()
+            values, there, gain = self._try(trial, 4 * blur * math.sqrt(here.rss) + 100 * EPS * here.rss)
             if gain < 0.25:
-                radius = min(radius, length) * (0.5 if gain > -1 else 0.25)
+                self._radius = min(self._radius, trial.length) * (0.5 if gain > -1 else 0.25)
             elif gain > 0.75:
-                radius = max(radius, 2 * length)
+                self._radius = max(self._radius, 2 * trial.length)
             if gain > 1e-4:
                 break
-            if local.reachable <= blur or not radius > EPS * max(size, math.sqrt(here.rss)):
-                return "No step, however short, lowers the loss any further."
-        values, here = trial, there
-        yield Point(values, here.rss, here)
+            self._curvature = None
+            if local.reachable <= blur or not self._radius > EPS * max(self._size, math.sqrt(here.rss)):
+                return False
+        is_idle = trial.length < self.full.length / 2 and here.rss - there.rss < 1e-4 * self._scatter**2
+        self._idle_steps = self._idle_steps + 1 if is_idle else 0
+        self._move_to(values, there)
+        self._rate = min(1.0, self.local.reachable / local.reachable)
+        is_near = 100 * blur < local.reachable < 0.1 * math.sqrt(here.rss)
+        is_slow = self._rate > 0.02 or self._curvature is not None
+        self._curvature = _learnt(self._curvature, local, self.local) if is_near and is_slow else None
+        return True
+
+    def _trial(self) -> Trial:
+        trial = self.full if self._curvature is None else self.local.newton_trial(self._curvature)
+        return trial if trial and trial.length <= 1.1 * self._radius else self.local.trial(self._radius)
+
+    def _try(self, trial: Trial, noise: float) -> tuple[Array, Linearization, float]:
+        """Where a trial ends up, and the share of its promise that it keeps."""
+        here, values, there = self.local.here, trial.values, self._objective.linearize(trial.values)
+        goal = here.rss - 0.75 * trial.promised
+        if there.rss > goal + noise and trial.promised > 100 * noise:
+            values, there = self._corrected(trial, there, goal)
+        fall = here.rss - there.rss
+        if abs(fall) <= noise:
+            # The loss no longer resolves progress, but its slopes at both ends still do.
+            fall = -float((here.gradient + there.gradient) @ (values - self.local.values))
+        if fall > 0 and self._vetoes and _evaporates(here, there):
+            fall, self._vetoes = -math.inf, self._vetoes - 1
+        is_measured = trial.promised > 0 and math.isfinite(fall)
+        return values, there, fall / trial.promised if is_measured else -math.inf
+
+    def _corrected(self, trial: Trial, there: Linearization, goal: float) -> tuple[Array, Linearization]:
+        """The trial point, after short steps from it for as long as they promise to reach `goal`."""
+        values, origin = trial.values, self.local.values
+        # A step that doubles a parameter or changes its sign may have left the valley for another.
+        if (np.abs(values - origin) > np.abs(origin)).any():
+            return values, there
+        for _ in range(_CORRECTIONS):
+            if there.rss <= goal or not math.isfinite(there.gram.trace()):
+                break
+            fix = Subproblem(values, there, self.local.scale, self._box).trial(0.2 * trial.length)
+            if not there.rss - fix.promised < goal:
+                break
+            fixed = self._objective.linearize(fix.values)
+            if not fixed.rss < there.rss:
+                break
+            values, there = fix.values, fixed
+        return values, there
+
+
+def _evaporates(here: Linearization, there: Linearization) -> bool:
+    """Whether a step throws a parameter onto a plateau, where it has lost its effect and cannot return."""
+    least = 1e-3 * math.sqrt(there.rss / here.rss)
+    return any(new < least * old for new, old in zip(there.norms.tolist(), here.norms.tolist(), strict=True))
+
+
+def _learnt(curvature: Array | None, before: Subproblem, after: Subproblem) -> Array:
+    """The part of the Hessian that J'J lacks, after a symmetric rank-one update to agree with one step."""
+    step = after.values - before.values
+    curvature = np.zeros((len(step), len(step))) if curvature is None else curvature
+    expected = (before.here.gram + after.here.gram)[:-1, :-1] @ step / 2
+    surprise = after.here.gradient - before.here.gradient - expected - curvature @ step
+    along = float(surprise @ step)
+    if not abs(along) > 1e-8 * float(expected @ step):
+        return curvature
+    return curvature + surprise[:, None] * (surprise / along)
 
 
 METHOD = Method(

@@ -90,6 +90,12 @@ class Linearization:
         )
         return -step / scale
 
+    def shifted(self, step: Array) -> Linearization:
+        """What this linearization predicts of the point that is `step` away."""
+        move = np.eye(len(step) + 1)
+        move[:-1, -1] = step
+        return Linearization(move.T @ self.gram @ move, lambda: self.root @ move)
+
     def eliminating(self, solved: Mask) -> Linearization:
         """The linearization in the other parameters, with the `solved` ones always at their best."""
         columns = np.flatnonzero(solved)

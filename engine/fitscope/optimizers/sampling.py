@@ -1,0 +1,95 @@
+"""A head start on long data: the early steps of Levenberg-Marquardt are taken on samples of the rows.
+
+A sample can miss a narrow peak, or mistake noise for a faint one. So its minimum is used only if the sample
+pins it down and the next larger sample agrees with it. Otherwise the descent begins again at the start.
+"""
+
+import math
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fitscope.arrays import Array
+from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.problem import Linearization, Objective, Problem
+
+_GROWTH = 16
+_FEWEST_ROWS = 380
+_ROWS_A_PARAMETER = 50
+_MOST_STEPS = 50
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class _Reached(NamedTuple):
+    path: list[Array]
+    variance: float
+    n_points: int
+
+
+def head_start(
+    problem: Problem, objective: Objective, start: Array
+) -> tuple[list[Array], Linearization | None]:
+    """The steps taken on samples of `problem`, and the linearization of all rows where they end."""
+    sizes = [problem.n_points // _GROWTH**level for level in range(5, 0, -1)]
+    reached = None
+    for size in sizes:
+        if size >= max(_FEWEST_ROWS, _ROWS_A_PARAMETER * len(start)):
+            sample = _sample(problem, size)
+            here = _confirmed(sample, reached)
+            reached = _descend(sample, start, reached.path if reached and here else [], here)
+    here = _confirmed(objective, reached)
+    return reached.path if reached and here else [], here
+
+
+def _sample(problem: Problem, size: int) -> Problem:
+    """One row from each stretch, at an irregular place, so that no period in the data can hide."""
+    stretches = np.arange(size)
+    places = stretches + np.modf(stretches * stretches * _GOLDEN)[0]
+    return problem.subset(
+        np.minimum(places * (problem.n_points / size), problem.n_points - 1).astype(np.intp)
+    )
+
+
+def _confirmed(larger: Objective, reached: _Reached | None) -> Linearization | None:
+    """The linearization at a sample's minimum, unless the further rows hold a surprise."""
+    if reached is None:
+        return None
+    here = larger.linearize(reached.path[-1])
+    scatter = here.rss / larger.n_points
+    if not (math.isfinite(here.gram.trace()) and scatter / 1.3 <= reached.variance <= scatter * 1.3):
+        return None
+    by_chance = (len(here.gradient) + 5) * 4 * scatter * larger.n_points / reached.n_points
+    return here if -float(here.newton_step() @ here.gradient) <= by_chance else None
+
+
+def _descend(sample: Problem, start: Array, path: list[Array], here: Linearization | None) -> _Reached | None:
+    """Goes on from the end of `path`, or from `start`, to within the noise of the sample's minimum."""
+    values = path[-1] if path else start
+    local = here or sample.linearize(values)
+    steps: list[tuple[Array, float]] = []
+    first_rss = local.rss
+    for point in islice(levenberg_marquardt(sample, values, {}, local), _MOST_STEPS):
+        fall, local = local.rss - (point.rss or 0.0), point.linearization or local
+        variance = local.rss / sample.n_points
+        steps.append((point.values, local.rss))
+        noise = 10 * len(values) * variance
+        if fall < 10 * noise and -float((step := local.newton_step()) @ local.gradient) < variance:
+            end = np.clip(point.values + step, sample.lower, sample.upper)
+            # A start that the sample cannot improve on may well be better than the sample's minimum.
+            if not path and (first_rss < local.rss + noise or not _is_pinned(sample, end, local)):
+                return None
+            gains = [values for values, rss in steps if rss > local.rss + noise]
+            return _Reached([*path, *gains, end], variance, sample.n_points)
+    return None
+
+
+def _is_pinned(sample: Problem, values: Array, local: Linearization) -> bool:
+    """Whether the loss keeps to its parabola out to five standard errors, along every axis."""
+    if not local.norms.all():
+        return False
+    singular, directions, _ = local.spectrum(local.norms)
+    variance = local.rss / sample.n_points
+    moves = 5 * math.sqrt(variance) * directions / singular[:, None] / local.norms
+    rises = (sample.rss_of_each(values + np.vstack([moves, -moves])) - local.rss) / variance
+    return bool((rises > 0.6 * 5**2).all())
