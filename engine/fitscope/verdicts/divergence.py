@@ -10,7 +10,7 @@ from fitscope.search import find_undefined
 from fitscope.step import Ending, Outcome
 from fitscope.verdicts import wording
 from fitscope.verdicts.descent import refit
-from fitscope.verdicts.site import Site
+from fitscope.verdicts.site import Site, affordable
 from fitscope.verdicts.stability import RATE, rate_limit, rehearse, stable_rate
 from fitscope.verdicts.verdict import Judgement, Verdict
 
@@ -40,15 +40,22 @@ def judge_divergence(outcome: Outcome, here: Site, options: Options, progress: P
         return None
     if not rate:
         return wording.diverged(cause, None, None, None)
-    if limit and outcome.ending is not Ending.STOPPED:
-        # The rate must also be stable where the run is heading.
-        goal = Site(start.problem, refit(start.problem, start.values, 30, progress))
+    return _with_retry(cause, start, rate, limit, options, progress)
+
+
+def _with_retry(
+    cause: str, start: Site, rate: float, limit: float | None, options: Options, progress: Progress
+) -> Judgement:
+    goal = Site(start.problem, refit(start.problem, start.values, affordable(start.problem, 30), progress))
+    if limit:
+        # The rate must also be stable where the run is heading, unless that is some far, steep place.
         ahead = rate_limit(goal, options) or limit
         limit = min(limit, ahead) if ahead > 1e-3 * limit else limit
-    retry = stable_rate(
-        start, options, min(limit or math.inf, rate if limit and limit < rate else rate / 4), progress
-    )
-    return wording.diverged(cause, rate, limit, retry)
+        ceiling = limit if limit < rate else rate / 4
+    else:
+        # An adaptive method moves each parameter by about the rate itself.
+        ceiling = min(rate / 4, float(np.abs(goal.values - start.values).max()) / 20 or rate)
+    return wording.diverged(cause, rate, limit, stable_rate(start, options, ceiling, progress))
 
 
 def _is_doomed(here: Site, options: Options, progress: Progress) -> bool:

@@ -151,9 +151,9 @@ class _Inquiry:
 
 
 def _dead(site: Site, names: tuple[str, ...]) -> list[str]:
-    """Those of `names` that could double without the loss noticing."""
-    if not names:
-        return []
+    """Those of `names` that could double unnoticed, or all of them where the curve has missed the data."""
+    if not names or (0 < 0.9 * site.variation < site.rss and not site.problem.linear.all()):
+        return list(names)
     effects = dict(zip(site.problem.names, site.local.norms * np.abs(site.values), strict=True))
     norms = dict(zip(site.problem.names, site.local.norms, strict=True))
     return [name for name in names if effects[name] ** 2 < site.margin and (effects[name] or not norms[name])]

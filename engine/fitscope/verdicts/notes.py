@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitscope.inference.description import chi_square_sentence
 from fitscope.search import find_pole
 from fitscope.verdicts.pattern import patterned_variable
 from fitscope.verdicts.site import Site
@@ -11,6 +12,7 @@ from fitscope.verdicts.wording import listed
 def notes_on_minimum(site: Site, stepped: tuple[str, ...], *, thorough: bool) -> tuple[str, ...]:
     """Only a `thorough` look reads the data again."""
     notes = [*bound_notes(site), _no_freedom(site)]
+    notes.append(chi_square_sentence(site.problem, site.values, site.degrees_of_freedom))
     if stepped:
         notes.append(
             f"The curve moves only in jumps with {listed(stepped)}, so no error can be given for that."

@@ -8,14 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.arrays import EPS, Array, Mask
+from fitscope.inference.uncertainty import UNSEEN
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.linearization import Spectrum
 from fitscope.step import Step
 
-UNSEEN = 1e-13
-"""A direction whose singular value is below this fraction of the largest is invisible to the data."""
-
 _SAMPLE = 2048
+_PROMPT_CELLS = 2_000_000
 _SAME_LOSS = 1e-6
 _SAME_CHI_SQUARE = 1e-2
 """On long data a millionth of the loss is a whole standard error, so this tighter limit takes over."""
@@ -27,6 +26,11 @@ _WORST_ROUNDING = 1e-8
 def sample_rows(problem: Problem) -> slice:
     """All of a short data set, or evenly spread rows of a long one."""
     return slice(None, None, problem.n_points // _SAMPLE | 1)
+
+
+def affordable(problem: Problem, steps: int) -> int:
+    """As many of `steps` as take no noticeable time on this much data."""
+    return min(steps, max(3, _PROMPT_CELLS // problem.n_points))
 
 
 class Site:

@@ -14,13 +14,12 @@ from fitscope.problem import Problem, Projected
 from fitscope.progress import Progress
 from fitscope.verdicts import wording
 from fitscope.verdicts.descent import hessian
-from fitscope.verdicts.site import Site, sample_rows
+from fitscope.verdicts.site import Site, affordable, sample_rows
 from fitscope.verdicts.verdict import Cure
 
 RATE = "learning_rate"
 _SLOW_CONDITION = 300
 _TRIAL_STEPS = 200
-_TRIAL_CELLS = 2_000_000
 
 
 def rate_limit(site: Site, options: Options) -> float | None:
@@ -42,13 +41,26 @@ def rate_limit(site: Site, options: Options) -> float | None:
     inertia = settings.get("momentum") or 0.0
     stiffness = {
         "gd": steepest,
-        "coordinate": curvature.diagonal().max(),
         "momentum": steepest / (1 + inertia),
         "nesterov": steepest * (1 + 2 * inertia) / (1 + inertia),
     }.get(options.method)
+    if options.method == "coordinate" and steepest > 0:
+        stiffness = _sweep_stiffness(curvature)
     if options.method == "sgd":
         stiffness = _batch_stiffness(site, steepest, settings.get("batch_size"))
     return float(2 * problem.n_points / stiffness) if stiffness else None
+
+
+def _sweep_stiffness(curvature: Array) -> float:
+    """2 over the rate at which a sweep, as a linear map, first stretches an error. Found by bisection."""
+    identity = np.eye(len(curvature))
+    unit = curvature / curvature.diagonal().max()
+    low, high = 2.0, 16.0
+    for _ in range(30):
+        rate = (low + high) / 2
+        sweep = identity - np.linalg.solve(identity / rate + np.tril(unit, -1), unit)
+        low, high = (rate, high) if np.abs(np.linalg.eigvals(sweep)).max() < 1 + 1e-9 else (low, rate)
+    return float(2 * curvature.diagonal().max() / low)
 
 
 def _batch_stiffness(site: Site, steepest: float, batch: float | None) -> float:
@@ -73,7 +85,7 @@ def rehearse(
     if options.project:
         objective = Projected(problem)
         start = start[objective.kept]
-    steps = min(steps, max(3, _TRIAL_CELLS // problem.n_points)) if len(start) else 0
+    steps = affordable(problem, steps) if len(start) else 0
     for point in islice(
         OPTIMIZERS[options.method].run(objective, start, {**options.all_settings(), **changes}), steps
     ):

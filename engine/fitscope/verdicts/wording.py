@@ -99,7 +99,7 @@ def unsearched(reason: str) -> Judgement:
 
 def plateau(names: Sequence[str], reason: str) -> Judgement:
     evidence = (
-        f"The curve does not respond to {listed(names)} here, so no slope shows the way. {reason} "
+        f"The loss does not respond to {listed(names)} here, so no slope shows the way. {reason} "
         "Start elsewhere, or use the automatic method."
     )
     return Judgement(Verdict.UNFINISHED, "Stalled on a plateau.", evidence)
