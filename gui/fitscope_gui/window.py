@@ -28,6 +28,7 @@ FEATURES = (
     "shell.help",
     "files",
     "verdicts",
+    "results",
 )
 """Modules with an `install(workspace)`."""
 

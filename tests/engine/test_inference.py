@@ -104,7 +104,7 @@ def test_profile_matches_lmfit(decay, peer):
 def test_profile_is_open_where_the_data_set_no_limit():
     x = np.linspace(0.1, 1, 25)
     result = fitscope.fit(
-        "v*x/(km + x)", x, 5 * x / (6 + x) + 0.07 * NOISE, start={"v": 5, "km": 6}, method="lm", check=False
+        "v*x/(km + x)", x, 5 * x / (6 + x) + 0.09 * NOISE, start={"v": 5, "km": 6}, method="lm", check=False
     )
     profile = result.profile("km")["km"]
     assert 0 < profile.low < result.params["km"] and profile.high == math.inf

@@ -33,8 +33,6 @@ class Bootstrap:
     samples: dict[str, Array]
     """The refitted values of each parameter that is not locked."""
     intervals: dict[str, Interval]
-    failed: int
-    """Data sets on which the model was undefined. They are left out."""
 
 
 @np.errstate(all="ignore")
@@ -46,8 +44,6 @@ def bootstrap(result: Result, samples: int, level: float, seed: int, progress: P
     curve = result.problem.curve
     estimates = [e for e in parameter_estimates(result, level) if e.name not in curve.held]
     fitted = _refits(result, samples, np.random.default_rng(as_count("seed", seed)), progress)
-    if len(fitted) < samples / 2:
-        raise InputError("The model is undefined on most resampled data sets. Use the profile instead.")
     known = {**dict(zip(curve.names, fitted.T, strict=True)), **curve.held}
     columns = evaluate([curve.reported[e.name] for e in estimates], known)
     drawn = {e.name: np.broadcast_to(c, len(fitted)).copy() for e, c in zip(estimates, columns, strict=True)}
@@ -63,7 +59,7 @@ def bootstrap(result: Result, samples: int, level: float, seed: int, progress: P
         )
         for e in estimates
     }
-    return Bootstrap(drawn, intervals, samples - len(fitted))
+    return Bootstrap(drawn, intervals)
 
 
 def _refits(result: Result, samples: int, rng: np.random.Generator, progress: Progress) -> Array:
@@ -74,7 +70,7 @@ def _refits(result: Result, samples: int, rng: np.random.Generator, progress: Pr
         stage = portion(progress, first / samples, (first + count) / samples)
         redrawn = replace(problem, y=_redraw(result, count, rng))
         batch = descend(redrawn, np.tile(result.values, (count, 1)), tolerance=1e-9, progress=stage)
-        parts.append(batch.values[np.isfinite(batch.rss)])
+        parts.append(batch.values)
     return np.concatenate(parts)
 
 

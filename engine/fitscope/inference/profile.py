@@ -44,6 +44,15 @@ class Profile:
     threshold: float
     """The tau at which the interval ends."""
 
+    def window(self, error: float) -> Array:
+        """The values worth plotting: an open end would squeeze the rest of the profile into a line."""
+        best = self.values[self.taus.argmin()]
+        ends = [end for end in (self.low, self.high) if math.isfinite(end)]
+        reach = max(
+            [*(2 * abs(end - best) for end in ends), 20 * error if error < math.inf else 10 * abs(best)]
+        )
+        return self.values[np.abs(self.values - best) <= reach]
+
 
 class _Visit(NamedTuple):
     values: Array

@@ -1,0 +1,69 @@
+"""What a fit says beyond its curve: statistics, weighting, intervals, bands and readings."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from fitscope_gui.results.overlays import Overlays, add_band_menu
+from fitscope_gui.results.summarizer import Summarizer
+from fitscope_gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QDialog
+
+
+def install(workspace: Workspace) -> None:
+    shell, session = workspace.shell, workspace.session
+    summarizer = Summarizer(workspace)
+    Overlays(workspace, summarizer)
+    add_band_menu(workspace)
+
+    def statistics() -> QWidget:
+        from fitscope_gui.results.statistics import StatisticsPanel
+
+        return StatisticsPanel(workspace, summarizer)
+
+    def weighting() -> QWidget:
+        from fitscope_gui.results.weighting import WeightingPanel
+
+        return WeightingPanel(session)
+
+    def calculate() -> QWidget:
+        from fitscope_gui.results.calculate import CalculatePanel
+
+        return CalculatePanel(summarizer)
+
+    def residuals() -> QWidget:
+        from fitscope_gui.results.residuals import ResidualsTab
+
+        return ResidualsTab(workspace)
+
+    @cache
+    def dialog() -> "QDialog":
+        from fitscope_gui.results.intervals import IntervalsDialog
+
+        return IntervalsDialog(workspace, summarizer)
+
+    def show_intervals() -> None:
+        dialog().show()
+        dialog().raise_()
+
+    tip = "Linear, profile and bootstrap intervals, and the correlation map"
+    intervals = shell.add_command(
+        "intervals", "Run", 710, "&Intervals and Correlation…", show_intervals, tip=tip
+    )
+    of_a_fit = [
+        shell.add_section("Statistics", 40, statistics, expanded=True),
+        shell.add_section("Calculate", 70, calculate),
+    ]
+    shell.add_section("Weighting", 50, weighting)
+    shell.add_tab("Residuals", 40, residuals)
+
+    def reveal() -> None:
+        intervals.setEnabled(session.document.result is not None)
+        for section in of_a_fit:
+            section.setVisible(session.document.fit is not None)
+
+    session.changed.connect(reveal)
+    reveal()
