@@ -3,6 +3,16 @@
 from fitscope.api import fit, steps
 from fitscope.data import Table, read_table
 from fitscope.errors import InputError
+from fitscope.library import (
+    compare,
+    components,
+    f_test,
+    find_model,
+    models,
+    remove_model,
+    save_model,
+    suggest,
+)
 from fitscope.many.api import fit_many
 from fitscope.many.results import ManyResult
 from fitscope.result import Result
@@ -16,8 +26,16 @@ __all__ = [
     "Step",
     "Table",
     "Verdict",
+    "compare",
+    "components",
+    "f_test",
+    "find_model",
     "fit",
     "fit_many",
+    "models",
     "read_table",
+    "remove_model",
+    "save_model",
     "steps",
+    "suggest",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from fitscope.library import model_meant_by
 from fitscope.options import AUTO, DEFAULT_SEED, Options
 from fitscope.problem import build_problem
 from fitscope.problem.inputs import Predictors
@@ -35,9 +36,11 @@ def steps(
     """
     stated = {name: keywords.pop(name) for name in keywords.keys() & _PROBLEM_KEYWORDS}
     options = Options(method, keywords, project, check, max_steps, seed)
-    return Run(build_problem(model, x, y, **stated), {} if start is None else start, options)
+    named = model_meant_by(model, x if isinstance(x, Mapping) else ())
+    problem = named.problem(x, y, **stated) if named else build_problem(model, x, y, **stated)
+    return Run(problem, {} if start is None else start, options)
 
 
 def fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Result:
-    """Fits the formula `model` to the data, with no need of starting values. It takes `steps`' keywords."""
+    """Fits a formula, or a library model by name, with no need of a start. It takes `steps`' keywords."""
     return steps(model, x, y, **keywords).finish()

@@ -10,16 +10,23 @@ from fitscope.library.catalogue import (
     models,
     peak_shapes,
 )
+from fitscope.library.comparison import Compared, FTest, compare, f_test
 from fitscope.library.components import Component, components
 from fitscope.library.entry import LibraryModel
 from fitscope.library.own import remove_model, save_model
+from fitscope.library.suggestions import Suggestion, suggest, suggest_for
 
 __all__ = [
     "MAX_DEGREE",
+    "Compared",
     "Component",
+    "FTest",
     "LibraryModel",
+    "Suggestion",
     "add_peak",
+    "compare",
     "components",
+    "f_test",
     "find_model",
     "meanings_of",
     "model_meant_by",
@@ -29,4 +36,6 @@ __all__ = [
     "polynomial",
     "remove_model",
     "save_model",
+    "suggest",
+    "suggest_for",
 ]

@@ -80,5 +80,7 @@ def _peak(result: Result, term: Node, known: Mapping[str, float]) -> Peak | None
     measured = measure_peak(Profile(term, variable, own), problem.variables[variable], problem.names)
     if measured is None:
         return None
-    errors = result.uncertainty.of_gradients(measured[1])
+    # As for any derived quantity: one undetermined parameter spoils a measure, while several may cancel.
+    loose = (measured[1] != 0) & np.isin(problem.names, result.judgement.undetermined)
+    errors = np.where(loose.sum(axis=1) == 1, np.inf, result.uncertainty.of_gradients(measured[1]))
     return Peak(*map(Measure, measured[0].tolist(), errors.tolist()))

@@ -22,7 +22,7 @@ class Nesting(Enum):
     NONE = auto()
     REGULAR = auto()
     IRREGULAR = auto()
-    """The special case lies on a bound, or leaves a parameter idle, as a peak of no height does its centre."""
+    """The special case lies on a bound, or leaves a parameter idle, such as the centre of an absent peak."""
 
 
 def nesting(simple: Result, full: Result, progress: Progress) -> Nesting:

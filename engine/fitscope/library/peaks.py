@@ -9,8 +9,6 @@ from fitscope.arrays import EPS, Array, Mask
 from fitscope.formula import Node, derivative, evaluate
 from fitscope.formula.tape import Value
 
-MEASURES = ("centre", "height", "fwhm", "area")
-
 _SIDES = np.array([-1.0, 1.0])[:, None, None]
 _LADDER = np.append(0.0, 2.0 ** np.arange(-50, 20, 0.5))
 _PANELS = np.concatenate([[0.0], 2.0 ** np.arange(-8, 12, 0.125), 2.0 ** np.arange(12, 100)])
@@ -37,7 +35,7 @@ class Profile:
 
 @np.errstate(all="ignore")
 def measure_peak(profile: Profile, x: Array, free: tuple[str, ...]) -> tuple[Array, Array] | None:
-    """The `MEASURES`, and their gradients by `free` as rows. None where the term is not peak-shaped.
+    """Centre, height, FWHM and area, and their gradients by `free` as rows. None if it is no peak.
 
     A term such as x*exp(-x) is a peak only from zero on, which counts where the data has no negative x.
     """
@@ -106,7 +104,7 @@ def _measure(profile: Profile, top: Array, span: float) -> tuple[Array, bool]:
 def _gradients(profile: Profile, measures: Array, span: float, free: tuple[str, ...]) -> Array:
     """By central differences, which unlike implicit derivatives also hold at a cusp."""
     centre, height, fwhm, area = measures
-    gradients = np.zeros((len(MEASURES), len(free)))
+    gradients = np.zeros((len(measures), len(free)))
     own = [name for name in free if name in profile.term.names]
     if not own:
         return gradients

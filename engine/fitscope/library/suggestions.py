@@ -1,0 +1,231 @@
+"""Suggest: fits the whole library to the data, and ranks it by AICc.
+
+Every model is searched on a sample of the data. Only the leaders are then fitted to all of it and judged.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitscope.arrays import Indices
+from fitscope.errors import InputError
+from fitscope.inference.statistics import Statistics, statistics_of
+from fitscope.inference.uncertainty import Uncertainty
+from fitscope.library.builtin import polynomial
+from fitscope.library.catalogue import find_model, models
+from fitscope.library.comparison import akaike_weights, deltas
+from fitscope.library.entry import LibraryModel
+from fitscope.optimizers.method import Point
+from fitscope.options import DEFAULT_SEED, Options
+from fitscope.problem import Problem
+from fitscope.problem.inputs import Predictors
+from fitscope.progress import Progress, portion, unwatched
+from fitscope.project.setup import Setup
+from fitscope.result import Result
+from fitscope.search import best_fit, find_pole
+from fitscope.step import Ending, Outcome, Step
+from fitscope.verdicts.judge import judge
+from fitscope.verdicts.verdict import Verdict
+
+DEFAULT_COUNT = 9
+_PLAINEST = "Proportional"
+_DEGREES = range(2, 7)
+_SEARCHED_POINTS, _SCORED_POINTS = 1_000, 20_000
+_CLOSE, _DECISIVE = 4.0, 30.0
+"""Differences in AICc."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    model: LibraryModel
+    result: Result
+    delta_aicc: float
+    weight: float
+    """The Akaike weight: its share of the support among the suggestions."""
+    also: tuple[str, ...]
+    """Other models that gave the same curve with as many parameters."""
+    fuller: tuple[str, ...]
+    """Models left out in favour of this one: they fit about as well, but need more parameters."""
+
+    @property
+    def remark(self) -> str:
+        parts = {"The same curve as": self.also, "More parameters gain too little in": self.fuller}
+        return " ".join(f"{lead} {', '.join(names)}." for lead, names in parts.items() if names)
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    model: LibraryModel
+    problem: Problem
+    """On all of the data."""
+    step: Step
+    statistics: Statistics
+    also: tuple[str, ...] = ()
+    fuller: tuple[str, ...] = ()
+
+
+def suggest(
+    x: Predictors,
+    y: ArrayLike,
+    *,
+    among: Iterable[str | LibraryModel] | None = None,
+    count: int = DEFAULT_COUNT,
+    seed: int = DEFAULT_SEED,
+    progress: Progress = unwatched,
+    **keywords: Any,
+) -> list[Suggestion]:
+    """The `count` best models, lowest AICc first. `keywords` weight the data as in `fit`."""
+    if stray := keywords.keys() & {"bounds", "fixed", "tied", "start"}:
+        raise InputError(f"suggest takes no {min(stray)}, since each model has parameters of its own.")
+
+    data = find_model(_PLAINEST).problem(x, y, **keywords)
+    if data.source_rows is not None:  # even the model that does not use x leaves out the rows that lack one
+        keywords["use"] = np.isin(np.arange(np.size(y)), data.source_rows)
+    return _ranked(lambda model: model.problem(x, y, **keywords), among, count, seed, progress)
+
+
+def suggest_for(setup: Setup, progress: Progress = unwatched, count: int = DEFAULT_COUNT) -> list[Suggestion]:
+    """The same for a setup's data, with its weighting and exclusions."""
+    # Even the model that does not use x must leave out the rows that lack one.
+    setup = replace(setup, dataset=replace(setup.dataset, excluded=~setup.dataset.usable()))
+    return _ranked(lambda m: m.applied_to(setup).problem(), None, count, int(setup.options.seed), progress)
+
+
+def _ranked(
+    state: Callable[[LibraryModel], Problem],
+    among: Iterable[str | LibraryModel] | None,
+    count: int,
+    seed: int,
+    progress: Progress,
+) -> list[Suggestion]:
+    Options(seed=seed)
+    if not isinstance(count, int) or count < 1:
+        raise InputError(f"count must be a whole number, one or more, not {count!r}.")
+    data = state(find_model(_PLAINEST))  # a fault of the data is reported, not taken for a model's
+    is_long = data.n_points > _SEARCHED_POINTS
+    share = 0.4 if data.n_points > _SCORED_POINTS else 0.85
+    with np.errstate(all="ignore"):
+        trials = _distinct(_trials(state, data, among, seed, portion(progress, 0, share)))
+        trials = _parsimonious(_without_stray_poles(trials))
+        judged: list[tuple[_Trial, Result]] = []
+        for trial in trials:
+            low, step = share + (1 - share) * len(judged) / count, (1 - share) / count
+            with suppress(InputError):
+                result = _judged(trial, is_long, seed, portion(progress, low, low + step))
+                if result.verdict is not Verdict.DIVERGED and math.isfinite(result.statistics.aicc):
+                    judged.append((trial, result))
+            if len(judged) == count:
+                break
+    if not judged:
+        raise InputError(
+            f"No model can be ranked on these {data.n_points:,} points. AICc needs four or more."
+        )
+    judged.sort(key=lambda pair: pair[1].statistics.aicc)
+    above = deltas([result.statistics.aicc for _, result in judged])
+    return [
+        Suggestion(trial.model, result, float(delta), float(weight), trial.also, trial.fuller)
+        for (trial, result), delta, weight in zip(judged, above, akaike_weights(above), strict=True)
+    ]
+
+
+def _candidates(among: Iterable[str | LibraryModel] | None) -> Iterator[LibraryModel]:
+    for given in models() if among is None else [among] if isinstance(among, str) else among:
+        model = given if isinstance(given, LibraryModel) else find_model(given)
+        yield from map(polynomial, _DEGREES) if model.any_degree else [model]
+
+
+def _trials(
+    state: Callable[[LibraryModel], Problem],
+    data: Problem,
+    among: Iterable[str | LibraryModel] | None,
+    seed: int,
+    progress: Progress,
+) -> Iterator[_Trial]:
+    """Each model that is defined for the data, at its best on a sample."""
+    candidates = list(_candidates(among))
+    searched, scored = _sample(data, _SEARCHED_POINTS), _sample(data, _SCORED_POINTS)
+    for i, model in enumerate(candidates):
+        progress(i / len(candidates))
+        with suppress(InputError):
+            problem = state(model)
+            if problem.n_points != data.n_points or len(problem.names) + 2 > problem.n_points:
+                continue
+            sample = problem if searched is None else problem.subset(searched)
+            part = portion(progress, i / len(candidates), (i + 1) / len(candidates))
+            step = Step(sample, 0, best_fit(sample, {}, seed, part))
+            if searched is not None:
+                wider = problem if scored is None else problem.subset(scored)
+                step = Step(replace(wider, curve=step.problem.curve), 0, Point(step.values, None))
+            if math.isfinite(step.rss):
+                statistics = statistics_of(step, Uncertainty(step.problem, step.values, step.linearization))
+                yield _Trial(model, problem, step, statistics)
+
+
+def _sample(data: Problem, size: int) -> Indices | None:
+    """Random rows, and some of those that stand out from them: a narrow peak must not be missed."""
+    if data.n_points <= size:
+        return None
+    rng = np.random.default_rng(DEFAULT_SEED)
+    rows = rng.choice(data.n_points, size, replace=False)
+    low, high = np.quantile(data.y[rows], [0.005, 0.995])
+    far = np.flatnonzero(np.abs(data.y - (low + high) / 2) > high - low)
+    return np.union1d(rows, rng.permutation(far)[: size // 20])
+
+
+def _distinct(trials: Iterable[_Trial]) -> list[_Trial]:
+    """Lowest AICc first, and each curve once, under the name that comes first in the library."""
+    distinct: list[_Trial] = []
+    for trial in (t for t in trials if math.isfinite(t.statistics.aicc)):
+        twin = next((i for i, other in enumerate(distinct) if _are_alike(trial, other)), None)
+        if twin is None:
+            distinct.append(trial)
+        else:
+            distinct[twin] = replace(distinct[twin], also=(*distinct[twin].also, trial.model.name))
+    return sorted(distinct, key=lambda trial: trial.statistics.aicc)
+
+
+def _without_stray_poles(trials: list[_Trial]) -> list[_Trial]:
+    """A curve with a pole among the points can chase one stray point, so it must win decisively."""
+    smooth = [trial for trial in trials if not find_pole(trial.step.problem, trial.step.values)]
+    bar = smooth[0].statistics.aicc - _DECISIVE if smooth else math.inf
+    return [trial for trial in trials if trial.statistics.aicc < bar or trial in smooth]
+
+
+def _parsimonious(trials: list[_Trial]) -> list[_Trial]:
+    """Without the models whose extra parameters do not pay for themselves, by both AICc and BIC.
+
+    Among dozens of models some always fit the noise a little better, and would bury the plain one.
+    """
+    kept: list[_Trial] = []
+    for trial in sorted(trials, key=lambda t: t.statistics.n_parameters):
+        own = trial.statistics
+        betters = [
+            i
+            for i, other in enumerate(t.statistics for t in kept)
+            if other.n_parameters < own.n_parameters and (other.aicc <= own.aicc or other.bic <= own.bic)
+        ]
+        best = min(betters, key=lambda i: kept[i].statistics.aicc, default=None)
+        if best is None:
+            kept.append(trial)
+        elif own.aicc < kept[best].statistics.aicc + _CLOSE:
+            kept[best] = replace(kept[best], fuller=(*kept[best].fuller, trial.model.name))
+    return sorted(kept, key=lambda trial: trial.statistics.aicc)
+
+
+def _are_alike(one: _Trial, other: _Trial) -> bool:
+    a, b = one.statistics, other.statistics
+    return a.n_parameters == b.n_parameters and abs(a.aicc - b.aicc) < 1e-7 * a.n_points
+
+
+def _judged(trial: _Trial, is_long: bool, seed: int, progress: Progress) -> Result:
+    step = trial.step
+    if is_long:
+        start = {name: step.params[name] for name in trial.problem.names}
+        step = Step(trial.problem, 0, best_fit(trial.problem, start, seed, portion(progress, 0, 0.5)))
+    outcome = Outcome(step, step, Ending.SETTLED, "")
+    return judge(outcome, Options(seed=seed), portion(progress, 0.5, 1))
