@@ -85,6 +85,10 @@ def test_opening_by_dialog_keeps_the_model_and_is_remembered(window, workspace, 
     assert data().table.n_rows == 5
 
 
+def test_the_first_file_leaves_nothing_unsaved(workspace, panel):
+    assert workspace.session.undo_stack.isClean()
+
+
 def test_dropping_and_pasting_open_data(window, settle, path, data):
     content = QMimeData()
     content.setUrls([QUrl.fromLocalFile(str(path))])

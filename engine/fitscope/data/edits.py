@@ -118,8 +118,12 @@ def rename_column(dataset: Dataset, name: str, new_name: str) -> Dataset:
 
 def changed_symbols(old: Table, new: Table) -> dict[str, str]:
     """What formulas must now call the columns that an edit renamed."""
-    now = {id(column.values): symbol for symbol, column in symbols(new).items()}
-    return {s: now[id(c.values)] for s, c in symbols(old).items() if now.get(id(c.values), s) != s}
+    if old.names == new.names:
+        return {}
+    in_place = len(old.fields) == len(new.fields)
+    names = dict(zip(old.names, new.names if in_place else old.names, strict=True))
+    now = {column.name: symbol for symbol, column in symbols(new).items()}
+    return {s: now[names[c.name]] for s, c in symbols(old).items() if now.get(names[c.name], s) != s}
 
 
 def reloaded(dataset: Dataset, table: Table, predictors: Collection[str] = ()) -> Dataset:

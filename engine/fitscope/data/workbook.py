@@ -52,12 +52,12 @@ def read_workbook(path: Path, settings: ImportSettings, progress: Progress) -> T
     with _opened(path) as book:
         names = book.sheet_names
         if settings.sheet is not None:
-            sheet = book.get_sheet_by_name(_named_sheet(names, settings.sheet))
+            sheet = book.get_sheet_by_name(_named_sheet(names, settings.sheet), load_merged_cells=False)
             return _read_sheet(sheet, settings, progress)
         found: list[tuple[str, Table]] = []
         for name in (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible):
             try:
-                table = _read_sheet(book.get_sheet_by_name(name), settings, progress)
+                table = _read_sheet(book.get_sheet_by_name(name, load_merged_cells=False), settings, progress)
             except NoTable:
                 continue
             found.append((name, table))

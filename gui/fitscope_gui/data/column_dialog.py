@@ -17,7 +17,8 @@ _PREVIEW_ROWS = 4
 
 class ColumnDialog(QDialog):
     def __init__(self, parent: QWidget, editor: Editor, renaming: str = "") -> None:
-        super().__init__(parent, minimumWidth=400)
+        super().__init__(parent)
+        self.setMinimumWidth(400)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Rename the column" if renaming else "Add a column")
         self._editor, self._renaming = editor, renaming

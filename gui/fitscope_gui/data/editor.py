@@ -127,7 +127,8 @@ class Editor(QObject):
             self.apply("Clear cells", self._clearing())
 
     def _clearing(self) -> Change:
-        return partial(edits.clear_cells, ranges=self.ranges or [(self._session.selection, slice(None))])
+        whole_rows = [(self._session.selection, slice(None))]
+        return partial(edits.clear_cells, ranges=self.ranges if self.ranges else whole_rows)
 
     def ask_for_column(self) -> None:
         from fitscope_gui.data.column_dialog import ColumnDialog

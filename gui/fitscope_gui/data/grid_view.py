@@ -33,22 +33,26 @@ class _ColumnHeader(QHeaderView):
         room = rect.adjusted(4, 0, -CARET_WIDTH if self._caret else -4, 0)
         if self._caret:
             self._caret.paint(painter, QRect(room.right() + 3, rect.center().y() - 4, 10, 10))
-        if sign := next(
-            (sign for role, sign in ROLE_SIGNS.items() if getattr(dataset, role) == column.name), ""
-        ):
-            badge = QRect(
-                room.left(), rect.center().y() - 8, self.fontMetrics().horizontalAdvance(sign) + 10, 17
-            )
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.ink("accent_soft"))
-            painter.drawRoundedRect(badge, 5, 5)
-            painter.setPen(theme.ink("accent"))
-            painter.drawText(badge.translated(0, -1), Qt.AlignmentFlag.AlignCenter, sign)
-            room.setLeft(badge.right() + 4)
+        sign = next((sign for role, sign in ROLE_SIGNS.items() if getattr(dataset, role) == column.name), "")
+        metrics = self.fontMetrics()
+        badge = QRect(0, rect.center().y() - 8, metrics.horizontalAdvance(sign) + 10 if sign else 0, 17)
+        name = metrics.elidedText(
+            heading(column), Qt.TextElideMode.ElideRight, room.width() - badge.width() - 3
+        )
         painter.setPen(theme.ink("text" if sign else "muted"))
-        name = self.fontMetrics().elidedText(heading(column), Qt.TextElideMode.ElideRight, room.width())
         painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+        if sign:
+            badge.moveRight(room.right() - metrics.horizontalAdvance(name) - 4)
+            _paint_badge(painter, badge, sign)
+
+
+def _paint_badge(painter: QPainter, badge: QRect, sign: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.ink("accent_soft"))
+    painter.drawRoundedRect(badge, 5, 5)
+    painter.setPen(theme.ink("accent"))
+    painter.drawText(badge.translated(0, -1), Qt.AlignmentFlag.AlignCenter, sign)
 
 
 class _RowHeader(QHeaderView):
@@ -73,7 +77,8 @@ class _RowHeader(QHeaderView):
 
 class GridView(QTableView):
     def __init__(self, name: str, *, editable: bool) -> None:
-        super().__init__(accessibleName=name, wordWrap=False)
+        super().__init__(wordWrap=False)
+        self.setAccessibleName(name)
         self.cells = TableModel(self, editable=editable)
         self.setHorizontalHeader(_ColumnHeader(self.cells, has_menus=editable))
         self.setVerticalHeader(_RowHeader(self.cells))

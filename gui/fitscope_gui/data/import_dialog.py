@@ -73,7 +73,8 @@ class ImportDialog(QDialog):
     """The table, as previewed."""
 
     def __init__(self, parent: QWidget, jobs: Jobs, source: Source, settings: ImportSettings) -> None:
-        super().__init__(parent, windowTitle=f"Import settings for {source.name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Import settings for {source.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._source, self._settings, self._lane = source, settings, jobs.lane()
         self._form = QFormLayout(verticalSpacing=8)
@@ -83,7 +84,8 @@ class ImportDialog(QDialog):
         self.header_row.valueChanged.connect(self._on_header_row)
         self._form.insertRow(3, "Header &row", self.header_row)
         self._form.setRowVisible(self.boxes["sheet"], False)
-        self.text = QPlainTextEdit(readOnly=True, accessibleName="The file as written", tabStopDistance=48)
+        self.text = QPlainTextEdit(readOnly=True, tabStopDistance=48)
+        self.text.setAccessibleName("The file as written")
         self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.table = GridView("Preview", editable=False)

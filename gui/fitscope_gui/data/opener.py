@@ -114,6 +114,11 @@ class Opener(QObject):
                 lambda _progress: reloaded(old, table, predictors),
                 lambda dataset: session.edit_setup(f"Reload {source.name}", dataset=dataset),
             )
+            return
+        setup = replace(session.setup, dataset=Dataset.choose(table, predictors=predictors))
+        if source.path and not session.setup.dataset.table.fields and session.undo_stack.isClean():
+            session.load(
+                replace(session.document, setup=setup)
+            )  # no work yet, so none to ask about on closing
         else:
-            setup = replace(session.setup, dataset=Dataset.choose(table, predictors=predictors))
             session.edit(f"Open {source.name}" if source.path else "Paste", setup=setup, fits=(), notes="")

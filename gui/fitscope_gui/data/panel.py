@@ -62,7 +62,9 @@ class DataPanel(QWidget):
         self.table.follow_selection()
 
     def _add_chooser(self, role: str) -> QComboBox:
-        box = QComboBox(accessibleName=_MEANINGS[role], toolTip=tooltip(_MEANINGS[role]), maxVisibleItems=20)
+        box = QComboBox(maxVisibleItems=20)
+        box.setAccessibleName(_MEANINGS[role])
+        box.setToolTip(tooltip(_MEANINGS[role]))
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.activated.connect(lambda: self._editor.set_role(role, box.currentData()))
         self._roles.addRow(label(ROLE_SIGNS[role], "muted"), box)

@@ -72,7 +72,8 @@ class TableView(GridView):
     def _publish_selection(self) -> None:
         if self._is_syncing:
             return
-        ranges = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
         self._editor.ranges = [
             (slice(r.top(), r.bottom() + 1), slice(r.left(), r.right() + 1)) for r in ranges
         ]
