@@ -27,6 +27,7 @@ FEATURES = (
     "shell.welcome",
     "shell.help",
     "files",
+    "export",
     "verdicts",
     "results",
 )

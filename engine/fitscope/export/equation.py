@@ -3,8 +3,9 @@
 import numpy as np
 
 from fitscope.errors import InputError
-from fitscope.export.latex import Latex, latex_name
+from fitscope.export.latex import Latex
 from fitscope.export.notations import Python, Spreadsheet
+from fitscope.export.subject import Subject
 from fitscope.formula import Node, apply, evaluate, number, ordered, symbol, to_text
 from fitscope.result import Result
 
@@ -26,8 +27,6 @@ def fitted_expression(result: Result, *, rounded: bool) -> Node:
     centred one that was fitted.
     """
     curve = result.problem.curve
-    if not np.isfinite(list(result.params.values())).all():
-        raise InputError("The fit has no finite values to write into the equation.")
     sample = result.problem.subset(slice(None, None, 1 + result.problem.n_points // _POINTS_COMPARED))
     own = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
     with np.errstate(all="ignore"):
@@ -71,28 +70,25 @@ def _without_minus(term: Node) -> Node | None:
     return term
 
 
-def _variables(result: Result) -> list[str]:
-    return list(result.problem.variables)
+def as_text(subject: Subject) -> str:
+    return f"y = {to_text(fitted_expression(subject.result, rounded=True))}"
 
 
-def as_text(result: Result) -> str:
-    return f"y = {to_text(fitted_expression(result, rounded=True))}"
+def as_latex(subject: Subject) -> str:
+    return f"y = {Latex().write(fitted_expression(subject.result, rounded=True))}"
 
 
-def as_latex(result: Result) -> str:
-    return f"{latex_name('y')} = {Latex().write(fitted_expression(result, rounded=True))}"
-
-
-def as_python(result: Result) -> str:
-    notation = Python(_variables(result))
-    body, names = notation.write(fitted_expression(result, rounded=False)), notation.names.values()
+def as_python(subject: Subject) -> str:
+    notation = Python(list(subject.result.problem.variables))
+    body, names = notation.write(fitted_expression(subject.result, rounded=False)), notation.names.values()
     imports = ["import numpy as np", *["from scipy import special"] * ("special." in body)]
     arrays = [f"    {name} = np.asarray({name}, dtype=float)" for name in names]
     return "\n".join([*imports, "", "", f"def model({', '.join(names)}):", *arrays, f"    return {body}", ""])
 
 
-def as_spreadsheet(result: Result) -> str:
-    formula = "=" + Spreadsheet(_variables(result)).write(fitted_expression(result, rounded=False))
+def as_sheet(subject: Subject) -> str:
+    notation = Spreadsheet(list(subject.result.problem.variables))
+    formula = "=" + notation.write(fitted_expression(subject.result, rounded=False))
     if len(formula) > MAX_SPREADSHEET_CHARACTERS:
         raise InputError("The equation is too long for a spreadsheet cell. Export the curve as CSV instead.")
     return formula

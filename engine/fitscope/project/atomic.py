@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,14 +10,13 @@ from typing import BinaryIO
 from fitscope.errors import InputError
 
 PathLike = str | os.PathLike[str]
-PART_SUFFIX = ".part"
 
 
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Gives a file to write. It takes the place of `path` only once it is complete and on the disk."""
     target = Path(os.path.realpath(Path(path).expanduser()))  # a link keeps pointing at the file
-    part = target.parent / f".{target.name[:40]}.{secrets.token_hex(4)}{PART_SUFFIX}"
+    part = target.parent / f".{target.name[:40]}.{os.urandom(4).hex()}.part"
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise OSError(0, "It is read-only" if target.is_file() else "It is not a file")

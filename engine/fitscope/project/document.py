@@ -6,6 +6,7 @@ from fitscope.inference.analysis import Analysis
 from fitscope.many.batch import Batch
 from fitscope.options import Options
 from fitscope.project.equality import same
+from fitscope.project.figure_style import FigureStyle
 from fitscope.project.setup import Setup
 from fitscope.result import Result
 from fitscope.step import Step
@@ -46,6 +47,7 @@ class Document:
     kept: tuple[Fit, ...] = ()
     view: View = field(default_factory=View)
     analysis: Analysis = field(default_factory=Analysis)
+    figure: FigureStyle = field(default_factory=FigureStyle)
     notes: str = ""
     """A few sentences shown above the plot, such as what to watch in a lesson."""
     batch: Batch | None = None

@@ -12,6 +12,7 @@ from fitscope.project.atomic import PathLike, replacing
 from fitscope.project.decoding import Decoder
 from fitscope.project.document import Document, Fit
 from fitscope.project.encoding import Encoder
+from fitscope.project.recording import as_document
 
 SUFFIX = ".fitscope"
 VERSION = 1
@@ -32,15 +33,9 @@ _DAMAGE = (
 )
 
 
-def is_project(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == SUFFIX
-
-
 def save_project(work: Document | Fit, path: PathLike, progress: Progress = unwatched) -> None:
     """Writes a document, or one fit as a document. If that fails, a file already at `path` is untouched."""
-    if not isinstance(work, Document | Fit):
-        raise InputError("Only a Document or a Fit can be saved. To get a Fit, use fitscope.record.")
-    document = Document(work.setup, fits=(work,)) if isinstance(work, Fit) else work
+    document = as_document(work)
     encoder = Encoder(progress)
     content = {"format": _FORMAT, "version": VERSION, "document": encoder.encode(document, Document)}
     text = json.dumps(content | {"shared": encoder.shared}, allow_nan=False, separators=(",", ":")).encode()

@@ -1,8 +1,21 @@
 """Runs a fit and keeps all that a project or an export needs: its setup and its steps."""
 
+import math
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitscope.api import steps
+from fitscope.data import Column, Dataset, Table
+from fitscope.data.table import unique_names
+from fitscope.errors import InputError
 from fitscope.history import History
+from fitscope.problem.inputs import Predictors, as_array, as_variables
+from fitscope.problem.weighting import Loss, Weighting, Weights, as_choice
 from fitscope.progress import Progress, unwatched
-from fitscope.project.document import Fit
+from fitscope.project.document import Document, Fit
 from fitscope.project.setup import Setup
 
 
@@ -13,3 +26,48 @@ def record(setup: Setup, progress: Progress = unwatched) -> Fit:
         history.add(step)
         progress(0.0)
     return Fit(setup, run.result(progress), history.trace().steps)
+
+
+def record_fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Fit:
+    """Fits as `fit` does, and keeps the data, settings and steps beside the `result`, to save or export."""
+    run = steps(model, x, y, **keywords)  # which refuses bad input in the usual words
+    parsed = run.problem.curve.model
+    stated = {field.name: keywords[field.name] for field in fields(Weighting) if field.name in keywords}
+    stated["weights"] = as_choice("weights", Weights, stated.get("weights", Weights.AUTO))
+    stated["loss"] = as_choice("loss", Loss, stated.get("loss", Loss.SQUARED))
+    given = as_variables(x)
+    dataset = _dataset({name: given[name] for name in run.problem.variables}, as_array("y", y), keywords)
+    not_columns = frozenset(parsed.parameters).intersection(dataset.variables)
+    setup = Setup(dataset, parsed.text, {}, not_columns, run.options, Weighting(**stated))
+    for name, (low, high) in (keywords.get("bounds") or {}).items():
+        lower, upper = -math.inf if low is None else float(low), math.inf if high is None else float(high)
+        setup = setup.with_parameter(name, lower=lower, upper=upper)
+    for name, value in (keywords.get("start") or {}).items():
+        setup = setup.with_parameter(name, start=float(value))
+    for name, value in (keywords.get("fixed") or {}).items():
+        setup = setup.with_parameter(name, start=float(value), locked=True)
+    for name, tie in (keywords.get("tied") or {}).items():
+        setup = setup.with_parameter(name, tie=tie)
+    return record(setup)
+
+
+def _dataset(variables: dict[str, Any], y: Any, keywords: dict[str, Any]) -> Dataset:
+    roles = {"y": y} | {
+        role: keywords[role] for role in ("sigma", "x_sigma") if keywords.get(role) is not None
+    }
+    names = unique_names([*variables, *roles])
+    values = (
+        np.broadcast_to(as_array("data", v), y.shape).copy() for v in [*variables.values(), *roles.values()]
+    )
+    excluded = np.zeros(len(y), bool) if keywords.get("use") is None else ~np.asarray(keywords["use"], bool)
+    named = dict(zip(roles, names[len(variables) :], strict=True))
+    table = Table(tuple(map(Column, names, values)))
+    return Dataset(table, "x" if "x" in variables else names[0], excluded=excluded, **named)
+
+
+def as_document(work: Document | Fit) -> Document:
+    if isinstance(work, Fit):
+        return Document(work.setup, fits=(work,))
+    if not isinstance(work, Document):
+        raise InputError("This takes a Document or a Fit. For a Fit, call record_fit in place of fit.")
+    return work

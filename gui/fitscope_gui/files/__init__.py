@@ -2,9 +2,10 @@
 
 from PySide6.QtGui import QKeySequence
 
+from fitscope.project.file import SUFFIX
 from fitscope_gui.files.accidents import Accidents
 from fitscope_gui.files.autosave import Autosave
-from fitscope_gui.files.project import SUFFIX, Project
+from fitscope_gui.files.project import Project
 from fitscope_gui.files.recovery import RecoveryOffer
 from fitscope_gui.workspace import Workspace
 

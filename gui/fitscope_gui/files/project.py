@@ -6,21 +6,13 @@ from PySide6.QtCore import QEventLoop, QObject, Signal
 
 from fitscope.progress import Progress
 from fitscope.project.document import Document
+from fitscope.project.file import SUFFIX, open_project, save_project
+from fitscope_gui.data.recent import remember
 from fitscope_gui.files.dialogs import Answer, ask, ask_where
 from fitscope_gui.workspace import Workspace
 
-SUFFIX = ".fitscope"
-
-
-def write(document: Document, path: Path, progress: Progress) -> None:
-    from fitscope.project.file import save_project
-
-    save_project(document, path, progress)
-
 
 def read(path: Path, progress: Progress) -> Document:
-    from fitscope.project.file import open_project
-
     document = open_project(path, progress)
     for fit in document.fits + document.kept:
         progress(0.0)
@@ -106,7 +98,7 @@ class Project(QObject):
             self._link(path, document, _last_written(path))
             self._shell.notify(f"Saved {path.name}.")
 
-        self._saving.start(lambda progress: write(document, path, progress), on_saved, label="Saving")
+        self._saving.start(lambda progress: save_project(document, path, progress), on_saved, label="Saving")
 
     def _finish_saving(self) -> None:
         """Waits for a save in hand, with the window alive."""
@@ -131,6 +123,8 @@ class Project(QObject):
 
     def _link(self, path: Path | None, saved: Document | None, written: int | None) -> None:
         self.path, self._saved, self._written = path, saved, written
+        if path:
+            remember(path)
         self._announce()
 
     def _announce(self) -> None:

@@ -13,7 +13,7 @@ from fitscope_gui.workspace import Workspace
 
 
 class RecoveryOffer(QFrame):
-    """A bar under the toolbar. It offers one piece of work at a time, and leaves the rest to other windows."""
+    """A bar under the toolbar. It offers one piece of work at a time, leaving the rest to other windows."""
 
     def __init__(self, workspace: Workspace, project: Project, autosave: Autosave) -> None:
         super().__init__()

@@ -2,9 +2,9 @@
 
 import contextlib
 import json
+import os
 import shutil
 import time
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from fitscope.errors import InputError
 from fitscope.progress import Progress
 from fitscope.project.atomic import replacing
 from fitscope.project.document import Document
-from fitscope_gui.files.project import SUFFIX, write
+from fitscope.project.file import SUFFIX, save_project
 
 
 def _home() -> Path:
@@ -24,7 +24,7 @@ def _home() -> Path:
 
 class Slot:
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder or _home() / f"{time.time_ns()}-{uuid.uuid4().hex[:8]}"
+        self._folder = folder or _home() / f"{time.time_ns()}-{os.urandom(4).hex()}"
         self.file = self._folder / f"work{SUFFIX}"
         self._about = self._folder / "about.json"
         self._lock = QLockFile(f"{self._folder}.lock")
@@ -43,7 +43,7 @@ class Slot:
             self._folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise InputError(f"{self._folder.parent} could not be written. {error.strerror}.") from error
-        write(document, self.file, progress)
+        save_project(document, self.file, progress)
         with replacing(self._about) as file:
             file.write(json.dumps([name, str(origin or "")]).encode())
 

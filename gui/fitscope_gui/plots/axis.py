@@ -1,7 +1,6 @@
 """An axis for numbers of any magnitude, logarithms or dates."""
 
 import html
-import math
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem
 import pyqtgraph as pg
 
 from fitscope.data import Column, Kind
+from fitscope_gui.plots.ticks import tick_places, tick_texts
 
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CALENDAR = (-3e10, 2e11)
 """Seconds from 1970 within which dates can be named."""
 
@@ -67,39 +66,10 @@ class Axis(pg.DateAxisItem):
             levels = super().tickValues(*self._dates.to_seconds(np.array([low, high])), size)
             return [(gap, list(self._dates.from_seconds(np.array(at)))) for gap, at in levels]
         room = max(3.3, size / (85 if self.orientation == "bottom" else 42))
-        if self.logMode and high - low > 0.9:
-            gap = math.ceil((high - low) / room) if high - low > 2 else 1
-            decades = range(math.floor(low / gap) * gap, math.ceil(high) + 1, gap)
-            multiples = (1, 2, 5) if 3 * (high - low) < room else (1, 3) if high - low < 2 else (1,)
-            ticks = (decade + math.log10(m) for decade in decades for m in multiples)
-            return [(gap, [tick for tick in ticks if low <= tick <= high])]
-        if self.logMode:
-            step, plain = self._round_ticks(10**low, 10**high, room)
-            return [(step, [math.log10(tick) for tick in plain if tick > 0])]
-        return [self._round_ticks(low, high, room)]
-
-    def _round_ticks(self, low: float, high: float, room: float) -> tuple[float, list[float]]:
-        rough = (high - low) / room
-        if not 1e-300 < rough < 1e306:
-            return 1.0, []
-        decade = 10.0 ** math.floor(math.log10(rough))
-        gap = next(m * decade for m in (1, 2, 5, 10) if m * decade >= 0.8 * rough)
-        gap = max(gap, 1.0) if self.whole_numbers else gap
-        return gap, [i * gap for i in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
+        return [tick_places(low, high, room, self.logMode, self.whole_numbers)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._dates and self._shows_dates():
             seconds = self._dates.to_seconds(np.array(values)).round(3)
             return list(super().tickStrings(seconds.tolist(), scale, spacing))
-        if self.logMode:
-            return [_written(10.0 ** min(value, 308), 6) for value in values]
-        largest = max([spacing, *map(abs, values)])
-        return [_written(value, 2 + int(math.log10(largest / spacing))) for value in values]
-
-
-def _written(value: float, digits: int) -> str:
-    if value == 0 or 1e-3 <= abs(value) < 1e6 or (digits > 4 and 1 <= abs(value) < 1e13 and value % 1e5):
-        return f"{float(f'{value:.{digits}g}'):.15g}".replace("-", "−")
-    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
-    mantissa, power = mantissa.rstrip("0").rstrip("."), "10" + str(int(exponent)).translate(_RAISED)
-    return (power if mantissa == "1" else f"{mantissa}×{power}").replace("-", "−")
+        return tick_texts(values, spacing, self.logMode)

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QGraphicsObject
 
 # isort: split
-import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray
 
 from fitscope.arrays import Array
 from fitscope.drawing import Cloud, Viewport, to_axis
 from fitscope_gui.core.jobs import Lane
+from fitscope_gui.plots.painting import paint_band, paint_density, paint_dot, paint_path
 
 if TYPE_CHECKING:
     from fitscope_gui.plots.plot import Plot
@@ -89,10 +89,7 @@ class Lines(Layer):
                 pen.setDashPattern([3, 3])
             painter.setPen(pen)
             if self._is_final or (line.dashed and len(pieces) < 700):
-                ends = pieces.reshape(-1, 2).clip(-50, [self.view.width + 50, self.view.height + 50])
-                joined = np.ones(len(ends), dtype=bool)
-                joined[1:-1:2] = (pieces[:-1, 2:] == pieces[1:, :2]).all(axis=1)
-                painter.drawPath(pg.arrayToQPath(ends[:, 0], ends[:, 1], joined))
+                paint_path(painter, self.view, pieces)
             else:
                 # Separate pieces: Qt takes seconds to antialias one wide path that zigzags.
                 self._buffer.resize(len(pieces))
@@ -114,20 +111,7 @@ class Band(Layer):
         self.update()
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        across, top = self.view.pixels(*self.positions(self.x_values, self.high))
-        bottom = self.view.pixels(*self.positions(self.x_values, self.low))[1]
-        bottom = np.where(np.isnan(bottom) & ~np.isnan(self.low), np.inf, bottom)  # below a log axis
-        known = ~np.isnan(top) & ~np.isnan(bottom)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(self._colour))
-        for run in np.split(np.arange(len(known)), np.flatnonzero(np.diff(known)) + 1):
-            if len(run) and known[run[0]]:
-                outline: QPolygonF = pg.functions.create_qpolygonf(2 * len(run))
-                corners = pg.functions.ndarray_from_qpolygonf(outline)
-                corners[:, 0] = np.append(across[run], across[run[::-1]])
-                corners[:, 1] = np.append(top[run], bottom[run[::-1]]).clip(-2, self.view.height + 2)
-                painter.drawPolygon(outline)
+        paint_band(painter, self.view, self.x_values, self.low, self.high, QColor(self._colour))
 
 
 class Points(Layer):
@@ -193,10 +177,7 @@ class Points(Layer):
 
     def _paint_dot(self, painter: QPainter, centre: QPointF) -> None:
         colour, size, hollow = self._style
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(colour, 1.4) if hollow else QPen(Qt.PenStyle.NoPen))
-        painter.setBrush(Qt.BrushStyle.NoBrush if hollow else colour)
-        painter.drawEllipse(centre, size / 2, size / 2)
+        paint_dot(painter, centre, colour, size, 1.4 * hollow)
 
     def _make_stamp(self) -> QPixmap:
         ratio, side = self.scene().views()[0].devicePixelRatioF(), int(self._style[1]) + 4
@@ -210,12 +191,10 @@ class Points(Layer):
     def _paint_density(self, painter: QPainter) -> None:
         opacity, made_for, colour = self._cloud.opacity, self._cloud_view, self._style[0]
         assert opacity is not None
-        rows, columns = opacity.shape
-        image = QImage(opacity.data, columns, rows, columns, QImage.Format.Format_Indexed8)
-        image.setColorTable([colour.rgb() & 0xFFFFFF | alpha << 24 for alpha in range(256)])
         # While a new image is being binned, the last one is stretched to where its data now lie.
         across, down = self.view.pixels(np.array(made_for.x), np.array(made_for.y))
-        painter.drawImage(QRectF(QPointF(across[0], down[1]), QPointF(across[1], down[0])), image)
+        area = QRectF(QPointF(across[0], down[1]), QPointF(across[1], down[0]))
+        paint_density(painter, area, opacity, colour)
 
 
 def dot_size(count: int) -> float:
