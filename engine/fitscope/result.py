@@ -109,7 +109,7 @@ class Result:
 
     @cached_property
     def correlation(self) -> Array:
-        """In the order of `params`; NaN for a parameter that is locked or undetermined."""
+        """In the order of `params`; NaN for a parameter that is locked or redundant."""
         return correlation_of(self)
 
     @cached_property

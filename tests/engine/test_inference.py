@@ -108,8 +108,15 @@ def test_profile_is_open_where_the_data_set_no_limit():
     )
     profile = result.profile("km")["km"]
     assert 0 < profile.low < result.params["km"] and profile.high == math.inf
-    assert "km" in untrustworthy(result, 0.95)
     assert "profile" in result.summary().notes[0]
+
+
+def test_lopsided_errors_are_pointed_out():
+    x = np.linspace(0.1, 1, 25)
+    result = fitscope.fit("v*x/(km + x)", x, 5 * x / (6 + x) + 0.025 * NOISE)
+    profile, km = result.profile()["km"], result.params["km"]
+    assert profile.high - km > 1.5 * (km - profile.low)
+    assert "km" in untrustworthy(result, 0.95) and "profile" in result.summary().notes[0]
 
 
 def test_profile_stops_at_a_bound(line):
@@ -182,6 +189,7 @@ def test_a_pole_is_no_solution():
     result = fitscope.fit("a/(x - b)", X, 3 / (X + 1) + 0.01 * NOISE)
     a, b = result.values
     assert [reading.value for reading in result.x_at(10.0)] == pytest.approx([a / 10 + b])
+    assert math.isnan(result.x_at(-1.0)[0].value)
 
 
 def test_x_at_y_across_decades():

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.arrays import Array, Mask
+from fitscope.arrays import Array, Indices, Mask
 from fitscope.errors import InputError
 from fitscope.inference.bands import Band, band_at
 from fitscope.inference.rounding import rounded, span
@@ -57,6 +57,14 @@ class _Crossing(NamedTuple):
     high: tuple[float, float]
 
 
+class _Solution(NamedTuple):
+    x: float
+    low: float
+    high: float
+    is_root: bool
+    """False at a pole or a jump, where the curve passes y without taking it."""
+
+
 def read_y(result: Result, xs: ArrayLike, level: float, replicates: int) -> list[Reading]:
     name, data = _only_predictor(result)
     given = _queries("x", xs)
@@ -84,11 +92,10 @@ def read_x(result: Result, ys: ArrayLike, level: float, replicates: int, progres
     for query, y in enumerate(given):
         progress(0.5 * query / len(given))
         crossings += _crossings(query, y, grid, on_grid, (first, last))
-    found: list[list[Array]] = [[] for _ in given]
-    for crossing, row in zip(crossings, _refine(crossings, given, band, progress), strict=True):
-        if not math.isnan(row[0]):
-            found[crossing.query].append(row)
-    return [r for y, rows in zip(given.tolist(), found, strict=True) for r in _readings(y, rows, first, last)]
+    found: list[list[_Solution]] = [[] for _ in given]
+    for crossing, solution in zip(crossings, _refine(crossings, given, band, progress), strict=True):
+        found[crossing.query].append(solution)
+    return [r for y, each in zip(given.tolist(), found, strict=True) for r in _readings(y, each, first, last)]
 
 
 def _only_predictor(result: Result) -> tuple[str, Array]:
@@ -125,17 +132,18 @@ def _grid(data: Array, curve: Callable[[Array], Array]) -> Array:
     return grid
 
 
+def _brackets(side: Array) -> tuple[Indices, Indices]:
+    """The grid points on either hand of each place where the curve, above or below y by `side`, meets it."""
+    off = np.flatnonzero(side != 0)
+    flips = side[off[:-1]] * side[off[1:]] < 0
+    # A touch counts, also at the edge of the domain. Coming to rest on y, as at an asymptote, does not.
+    before, after = side[:-2], side[2:]
+    touches = np.flatnonzero((side[1:-1] == 0) & (before != 0) & (after != 0) & (before != -after)) + 1
+    return np.append(off[:-1][flips], touches), np.append(off[1:][flips], touches)
+
+
 def _crossings(query: int, y: float, grid: Array, band: Band, data: tuple[float, float]) -> list[_Crossing]:
-    side = np.sign(band.y - y)
-    # Where the curve only comes to rest on y, as at an asymptote, it does not cross.
-    touches = (side[1:-1] == 0) & (np.abs(side[:-2] * side[2:]) == 1)
-    resting = np.flatnonzero(side != 0)
-    flips = side[resting[:-1]] * side[resting[1:]] < 0
-    exact = np.flatnonzero(touches & (side[:-2] == side[2:])) + 1
-    edge = np.flatnonzero((side[1:-1] == 0) & (np.isnan(side[:-2]) != np.isnan(side[2:]))) + 1
-    edge = edge[np.nan_to_num(side[edge - 1]) + np.nan_to_num(side[edge + 1]) != 0]
-    lefts = np.concatenate([resting[:-1][flips], exact, edge])
-    rights = np.concatenate([resting[1:][flips], exact, edge])
+    lefts, rights = _brackets(np.sign(band.y - y))
     away = np.maximum(np.maximum(data[0] - grid[rights], grid[lefts] - data[1]), 0.0)
     nearest = np.lexsort((lefts, away))[: 3 * MAX_SOLUTIONS]
     outside = np.flatnonzero(~((band.low <= y) & (y <= band.high)))
@@ -150,17 +158,15 @@ def _crossings(query: int, y: float, grid: Array, band: Band, data: tuple[float,
 
 def _refine(
     crossings: list[_Crossing], given: Array, band: Callable[[Array], Band], progress: Progress
-) -> Array:
-    """A row of solution, low and high for each crossing. The solution is NaN at a pole or a jump."""
+) -> list[_Solution]:
     if not crossings:
-        return np.zeros((0, 3))
+        return []
     y = given[[crossing.query for crossing in crossings]]
     solution, low, high = np.array([crossing[1:] for crossing in crossings]).transpose(1, 2, 0)
     before, after = band(solution[0]).y - y, band(solution[1]).y - y
     x = _bisect(lambda x: np.sign(band(x).y - y) == np.sign(before), solution[0], solution[1], progress)
-    is_root = np.abs(band(x).y - y) <= 1e-6 * np.minimum(np.abs(before), np.abs(after)) + 1e-9 * np.maximum(
-        np.abs(y), np.maximum(np.abs(before), np.abs(after))
-    )
+    size = np.maximum(np.abs(y), np.maximum(np.abs(before), np.abs(after)))
+    is_root = np.abs(band(x).y - y) <= 1e-6 * size
 
     def contains(x: Array) -> Mask:
         there = band(x)
@@ -168,7 +174,7 @@ def _refine(
 
     lows = _bisect(contains, np.minimum(low[0], x), low[1], progress)
     highs = _bisect(contains, np.maximum(high[0], x), high[1], progress)
-    return np.column_stack([np.where(is_root, x, np.nan), lows, highs])
+    return list(map(_Solution, x.tolist(), lows.tolist(), highs.tolist(), is_root.tolist()))
 
 
 def _bisect(holds: Callable[[Array], Mask], inner: Array, outer: Array, progress: Progress) -> Array:
@@ -181,13 +187,14 @@ def _bisect(holds: Callable[[Array], Mask], inner: Array, outer: Array, progress
     return inner
 
 
-def _readings(y: float, rows: list[Array], first: float, last: float) -> list[Reading]:
-    if not rows:
+def _readings(y: float, found: list[_Solution], first: float, last: float) -> list[Reading]:
+    found, slack = sorted(found), 1e-9 * (last - first)
+    within = [s for s in found if s.is_root and first - slack <= s.x <= last + slack]
+    # What lies beyond a pole is another branch, and no continuation of the fitted curve.
+    nearest = [s for s in found if s.x < first][-1:] + [s for s in found if s.x > last][:1]
+    chosen = within or [s for s in nearest if s.is_root]
+    if not chosen:
         return [Reading(y, math.nan, math.nan, math.nan, "the curve never reaches this y")]
-    solutions = sorted(tuple(row.tolist()) for row in rows)
-    slack = 1e-9 * (last - first)
-    within = [row for row in solutions if first - slack <= row[0] <= last + slack]
-    chosen = within or [r for r in solutions if r[0] < first][-1:] + [r for r in solutions if r[0] > last][:1]
     count = f"more than {MAX_SOLUTIONS}" if len(chosen) > MAX_SOLUTIONS else len(chosen)
     notes = [EXTRAPOLATED] * (not within) + [f"one of {count} solutions"] * (len(chosen) > 1)
-    return [Reading(y, x, low, high, ", ".join(notes)) for x, low, high in chosen[:MAX_SOLUTIONS]]
+    return [Reading(y, s.x, s.low, s.high, ", ".join(notes)) for s in chosen[:MAX_SOLUTIONS]]

@@ -33,7 +33,7 @@ def histogram(values: Array, trim: float = 0.0) -> Histogram:
         return Histogram(np.array([0.0, 1.0]), np.zeros(1), np.zeros(0), np.zeros(0))
     low, high = np.quantile(values, [trim, 1 - trim])
     margin = 1e-12 * max(abs(low), abs(high)) or 0.5
-    edges = np.linspace(low - margin, high + margin, int(np.clip(2 * np.cbrt(len(values)), 5, 60)) + 1)
+    edges = np.linspace(low - margin, high + margin, int(np.clip(3 * np.cbrt(len(values)), 5, 60)) + 1)
     x, spread = np.linspace(edges[0], edges[-1], 101), values.std()
     density = np.exp(-(((x - values.mean()) / spread) ** 2) / 2) / spread / math.sqrt(math.tau)
     counts = np.histogram(values, edges)[0].astype(np.float64)

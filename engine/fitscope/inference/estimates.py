@@ -50,8 +50,9 @@ def errors_of(result: Result, expressions: Sequence[Node]) -> Array:
 
 
 def correlation_of(result: Result) -> Array:
-    known = np.array([0 < error < math.inf for error in result.errors.values()])
-    matrix = result.uncertainty.correlation(list(result.problem.curve.reported.values()))
+    reported = list(result.problem.curve.reported.values())
+    errors = result.uncertainty.of_expressions(reported)
+    known, matrix = (errors > 0) & (errors < math.inf), result.uncertainty.correlation(reported)
     np.fill_diagonal(matrix, 1.0)
     return np.where(known & known[:, None], matrix, np.nan)
 

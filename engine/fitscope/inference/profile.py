@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, Mask
 from fitscope.errors import InputError
 from fitscope.formula import is_linear
 from fitscope.inference.estimates import Estimate, is_free, parameter_estimates
 from fitscope.optimizers.batch import damped_steps, descend, grams
 from fitscope.problem.inputs import check_names
-from fitscope.progress import Progress, portion
+from fitscope.progress import Progress, portion, unwatched
 
 if TYPE_CHECKING:
     from fitscope.result import Result
@@ -86,24 +86,56 @@ def why_no_intervals(result: Result) -> str | None:
 
 
 @np.errstate(all="ignore")
-def untrustworthy(result: Result, level: float) -> list[str]:
-    """The parameters whose linear errors mislead. It costs two evaluations of the model for each."""
-    problem, uncertainty = result.problem, result.uncertainty
-    threshold, size = uncertainty.multiplier(level), len(problem.names)
-    if not size or not math.isfinite(threshold):
+def untrustworthy(result: Result, level: float, progress: Progress = unwatched) -> list[str]:
+    """The parameters whose linear errors mislead. Most are cleared by two evaluations of the model."""
+    problem, threshold = result.problem, result.uncertainty.multiplier(level)
+    names = problem.names
+    known = [i for i, name in enumerate(names) if math.isfinite(result.errors.get(name, math.inf))]
+    if not known or not math.isfinite(threshold):
         return []
-    moves = threshold * uncertainty.traces()
-    reach = np.abs(moves.diagonal())
-    misleading = (result.values - reach < problem.lower) | (result.values + reach > problem.upper)
+    moves = threshold * result.uncertainty.traces()
+    ends = result.values + np.array([moves, -moves])
+    misleading = {
+        i for i in known if not problem.lower[i] <= ends[1, i, i] <= ends[0, i, i] <= problem.upper[i]
+    }
     if not _is_parabola(result):
-        ends = np.clip(result.values + np.concatenate([moves, -moves]), problem.lower, problem.upper)
-        gram, others = grams(problem, ends), np.tile(~np.eye(size, dtype=bool), (2, 1))
-        # What a Newton step in the other parameters would leave stands in for a refit.
-        left = gram[:, -1, -1] + np.vecdot(damped_steps(gram, 0.0, others), gram[:, -1, :-1])
-        taus = np.sqrt((left - result.step.rss) / uncertainty.variances.loss).reshape(2, size)
-        misleading |= ~(np.abs(taus / threshold - 1) <= _TRUSTED).all(axis=0)
-    doubtful = {name for name, flag in zip(problem.names, misleading, strict=True) if flag}
-    return [name for name, error in result.errors.items() if name in doubtful and math.isfinite(error)]
+        ends = np.clip(ends, problem.lower, problem.upper)
+        for side, i in np.argwhere(_is_off(_rough_taus(result, ends, progress), threshold)).tolist():
+            if i in known and i not in misleading:
+                visit = _refit(
+                    result, i, ends[side, i, i], np.array([ends[side, i], result.values]), progress
+                )
+                misleading |= {i} if _is_off(np.array(visit.tau), threshold) else set()
+    return [names[i] for i in sorted(misleading)]
+
+
+def _is_off(taus: Array, threshold: float) -> Mask:
+    return ~(np.abs(taus / threshold - 1) <= _TRUSTED)
+
+
+def _rough_taus(result: Result, ends: Array, progress: Progress) -> Array:
+    """What one Newton step in the other parameters would leave stands in for a refit."""
+    progress(0.0)
+    size = len(result.values)
+    gram, others = grams(result.problem, ends.reshape(-1, size)), np.tile(~np.eye(size, dtype=bool), (2, 1))
+    left = gram[:, -1, -1] + np.vecdot(damped_steps(gram, 0.0, others), gram[:, -1, :-1])
+    return _tau(result, left).reshape(2, size)
+
+
+def _tau(result: Result, rss: Array | float) -> Array:
+    return np.asarray(np.sqrt(np.maximum(rss - result.step.rss, 0.0) / result.uncertainty.variances.loss))
+
+
+def _refit(result: Result, index: int, value: float, starts: Array, progress: Progress) -> _Visit:
+    """The best fit with one parameter held at `value`."""
+    held = result.problem.holding({result.problem.names[index]: value})
+    starts = np.delete(starts, index, axis=1)
+    if held.names:
+        batch = descend(held, starts, project=True, progress=progress)
+        others, rss = batch.values[batch.rss.argmin()], float(batch.rss.min())
+    else:
+        others, rss = starts[0], held.rss(starts[0])
+    return _Visit(np.insert(others, index, value), float(_tau(result, rss)))
 
 
 def _is_parabola(result: Result) -> bool:
@@ -177,17 +209,10 @@ class _Walk:
         return trace / error, stride
 
     def _visit(self, value: float, near: Array, heading: Array) -> _Visit:
-        self._progress(min(len(self.visits) / (3 * _STRIDES), 1.0))
-        result, index = self._result, self._index
-        held = result.problem.holding({result.problem.names[index]: value})
-        starts = np.delete([near + heading * (value - near[index]), near], index, axis=1)
-        if held.names:
-            batch = descend(held, starts, project=True, progress=lambda _: self._progress(0.5))
-            others, rss = batch.values[batch.rss.argmin()], float(batch.rss.min())
-        else:
-            others, rss = starts[0], held.rss(starts[0])
-        tau = np.sqrt(np.maximum(rss - result.step.rss, 0.0) / result.uncertainty.variances.loss)
-        return _Visit(np.insert(others, index, value), float(tau))
+        done = min(len(self.visits) / (2 * _STRIDES), 1.0)
+        self._progress(done)
+        starts = np.array([near + heading * (value - near[self._index]), near])
+        return _refit(self._result, self._index, value, starts, portion(self._progress, done, done))
 
     def _crossing(self, inside: _Visit, outside: _Visit) -> float:
         """By false position: tau is nearly straight."""

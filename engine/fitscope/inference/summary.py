@@ -12,7 +12,7 @@ from fitscope.inference.description import discounted_sentence
 from fitscope.inference.estimates import Estimate, derived_estimates, parameter_estimates
 from fitscope.inference.profile import untrustworthy
 from fitscope.inference.rounding import near_one, significant
-from fitscope.progress import Progress
+from fitscope.progress import Progress, portion
 
 if TYPE_CHECKING:
     from fitscope.result import Result
@@ -71,7 +71,10 @@ class Summary:
 
 def summarize(result: Result, analysis: Analysis, progress: Progress) -> Summary:
     level = analysis.level
-    notes = [_caution(result, level), discounted_sentence(result.uncertainty.scatter)]
+    notes = [
+        _caution(result, level, portion(progress, 0.0, 0.0)),
+        discounted_sentence(result.uncertainty.scatter),
+    ]
     try:
         y_at_x = result.y_at(analysis.at_x, level=level) if analysis.at_x else []
         asked = analysis.at_y
@@ -106,12 +109,14 @@ def _figure(key: str, value: float) -> Figure:
     return Figure(key, label, value, text, explanation)
 
 
-def _caution(result: Result, level: float) -> str | None:
+def _caution(result: Result, level: float, progress: Progress) -> str | None:
     if not result.verdict.is_good and result.verdict != "undetermined":
         return "These errors describe where the run ended, which is not the best fit. Do not quote them."
-    if names := untrustworthy(result, level):
+    if names := untrustworthy(result, level, progress):
         return (
             f"The ± errors mislead for {', '.join(names)}: the loss is lopsided there, or a bound is near. "
             "Quote profile or bootstrap intervals instead."
         )
+    if result.verdict == "undetermined":
+        return "A profile interval may still limit an undetermined parameter on one side."
     return None

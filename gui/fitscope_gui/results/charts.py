@@ -91,7 +91,7 @@ class ProfileChart(Chart):
         lines = [
             Line(self.view.grid(2), np.full(2, top), colours.faint, 1.0),
             Line(
-                estimate.value + estimate.error * np.array([-top, 0, top]),
+                np.array([estimate.value + estimate.error * side for side in (-top, 0, top)]),
                 np.array([top, 0, top]),
                 colours.muted,
                 1.2,

@@ -94,8 +94,9 @@ class Overlays(QObject):
         view, colour = self._plot.view, self._plot.colours.of_series(2)
         self.readings.show_points(*np.array(places).T, colour=colour, size=9.0)
         if len(places) <= _MOST_GUIDES:
-            left, bottom = view.grid(2)[0], from_axis(view.y[0], view.log_y)
+            (left, right), bottom = view.grid(2), from_axis(view.y[0], view.log_y)
             self.guides.show_lines(
                 Line(np.array([left, x, x]), np.array([y, y, bottom]), faded(colour, 0.8), 1.0, dashed=True)
                 for x, y in places
+                if left <= x <= right
             )

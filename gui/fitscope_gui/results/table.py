@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QApplication, QTableView
 
 from fitscope.export.sheets import inert
 from fitscope.inference.estimates import Estimate
@@ -61,9 +61,9 @@ class _Rows(QAbstractTableModel):
 class ValueTable(QTableView):
     """It is as tall as its rows, up to `most` of them, and hidden while it has none."""
 
-    def __init__(self, name: str, most: int = 10) -> None:
+    def __init__(self, name: str, most: int = 10, padding: int = 10) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self.content, self._most = _Rows(self), most
+        self.content, self._most, self._padding = _Rows(self), most, padding
         self._exact_heading: Exact = ()
         self.setModel(self.content)
         self.setAccessibleName(name)
@@ -74,7 +74,6 @@ class ValueTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setResizeContentsPrecision(30)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
@@ -89,6 +88,9 @@ class ValueTable(QTableView):
         self.content.beginResetModel()
         self.content.heading, self.content.rows, self._exact_heading = heading, rows, exact_heading
         self.content.endResetModel()
+        for index in range(len(heading)):
+            width = max(self.sizeHintForColumn(index), self.horizontalHeader().sectionSizeHint(index))
+            self.setColumnWidth(index, width + self._padding * (index < len(heading) - 1))
         self._fit_height()
         self.setVisible(bool(rows))
 
