@@ -89,12 +89,14 @@ def test_the_bulk_reader_gives_the_same_numbers(tmp_path, monkeypatch):
         check(tmp_path / "data.txt", seed, most_rows=100)
 
 
-def test_a_long_file_reports_progress_keeps_late_decimals_and_can_be_cancelled(tmp_path):
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_a_long_file_reports_progress_keeps_late_decimals_and_can_be_cancelled(tmp_path, separator):
     path = tmp_path / "long.csv"
-    path.write_text("x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(80_000)) + "80000,1.5\nEnd\n")
+    content = "x,y\n" + "".join(f"{i},{i % 7}\n" for i in range(300_000)) + "300000,1.5\nEnd\n"
+    path.write_text(content.replace(",", separator))
     fractions = []
     table = read_table(path, progress=fractions.append)
-    assert (table.n_rows, table.columns["y"][-1]) == (80_001, 1.5)
+    assert np.array_equal(table.columns["y"], [*np.arange(300_000) % 7, 1.5])
     assert len(fractions) > 3 and fractions == sorted(fractions)
 
     def cancel(fraction):

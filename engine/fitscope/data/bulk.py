@@ -28,7 +28,7 @@ def read_bulk(
 ) -> Piece | None:
     """The cells of whole lines, or None if they are too irregular for polars.
 
-    `points` says that the decimal mark is known to be a point, which allows the quickest way.
+    `points` says that the decimal mark is known to be a point, so that polars may read fractions too.
     """
     import polars as pl
 
@@ -36,7 +36,7 @@ def read_bulk(
         return None
     data = _single_spaced(text.encode()) if separator == SPACE else text.encode()
     width = data[: data.find(b"\n")].count(separator.encode()) + 1
-    for dtype in (pl.Float64, pl.String) if points else (pl.String,):
+    for dtype in (pl.Float64 if points else pl.Int64, pl.String):
         try:
             schema = dict.fromkeys(map(str, range(width)), dtype)
             frame = pl.read_csv(data, has_header=False, separator=separator, schema=schema)
@@ -46,7 +46,7 @@ def read_bulk(
             return None
         codes, values = np.empty((width, n_lines), dtype=np.uint8), np.empty((width, n_lines))
         for index, series in enumerate(frame):
-            codes[index], values[index] = _floats(series) if dtype is pl.Float64 else _texts(series, strings)
+            codes[index], values[index] = _texts(series, strings) if dtype is pl.String else _numbers(series)
         # Between spaces, a gap or a label of several words moves the cells that follow it.
         if separator == SPACE and not _regular(codes):
             return None
@@ -66,9 +66,9 @@ def _single_spaced(data: bytes) -> bytes:
     return characters[~surplus].tobytes() if surplus.any() else characters.tobytes()
 
 
-def _floats(series: "pl.Series") -> tuple[Codes, Array]:
-    values = series.to_numpy()
-    codes = np.full(len(values), POINT, dtype=np.uint8)
+def _numbers(series: "pl.Series") -> tuple[Codes, Array]:
+    values = series.to_numpy().astype(np.float64, copy=False)
+    codes = np.full(len(values), POINT if series.dtype.is_float() else PLAIN, dtype=np.uint8)
     codes[np.isnan(values)] = MISSING
     if series.has_nulls():
         codes[series.is_null().to_numpy()] = EMPTY
