@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
@@ -48,9 +50,13 @@ def test_a_click_beyond_the_ridge_escapes_the_local_minimum(opened, fit, rest, q
     assert workspace.session.document.result.verdict == "best"
 
 
-def test_every_racer_has_its_colour_and_follows_the_timeline(opened, fit, workspace):
+def test_every_racer_has_its_colour_and_follows_the_timeline(opened, settle, workspace):
     plot = opened(RACE).plot
-    fit()
+    entrants = workspace.session.document.entrants()
+    workspace.runner.start(
+        [replace(s, options=replace(s.options, max_steps=8, check=False)) for s in entrants]
+    )
+    settle()
     workspace.runner.go_to(3)
     heads = {marker.colour: marker.x for marker in plot.heads.markers if marker.kind == "head"}
     tracks = enumerate(workspace.runner.whole.tracks)

@@ -72,7 +72,8 @@ def contour_lines(grid: Grid, shade: Array) -> Array:
         return np.empty((0, 2))
     from contourpy import contour_generator
 
-    tracer = contour_generator(*grid.axes, np.ma.masked_invalid(shade.T), line_type="ChunkCombinedNan")
+    x, y = grid.axes
+    tracer = contour_generator(x, y, np.ma.masked_invalid(shade.T), line_type="ChunkCombinedNan")
     gap = np.full((1, 2), np.nan)
     levels = (np.arange(CONTOURS) + 0.5) / CONTOURS
     lines = [np.asarray(line) for level in levels for line in tracer.lines(level)[0] if line is not None]

@@ -68,7 +68,7 @@ def choose_frame(problem: Problem, best: Params, trail: Trail, names: Sequence[s
     if not names:
         # Linear parameters come last: along them the loss is a mere parabola.
         order = np.lexsort((-(high - low) / reach, problem.linear))
-        names = [problem.names[i] for i in order[:2]]
+        names = [problem.names[i] for i in sorted(order[:2], key=lambda i: (problem.linear[i], i))]
     pad = np.maximum(_MARGIN * (high - low), reach - (high - low) / 2)
     low, high = np.maximum(low - pad, problem.lower), np.minimum(high + pad, problem.upper)
     return Frame(tuple(names), tuple((float(low[i]), float(high[i])) for i in indices_of(problem, names)))
@@ -84,10 +84,12 @@ def indices_of(problem: Problem, names: Sequence[str]) -> list[int]:
 
 
 def _reach(site: Site) -> Array:
-    """How far each parameter must move to spoil the fit, but a nonlinear one hardly farther than to zero."""
+    """How far each parameter must move to spoil the fit, but not past zero where the loss explodes."""
     size = np.abs(site.values)
     spoiling = math.sqrt(site.variation or site.problem.data_norm**2) / site.local.norms
-    is_sized = ~site.problem.linear & (size > 1e-3 * spoiling)
-    reach = np.where(is_sized, np.minimum(2 * spoiling, 0.9 * size), spoiling)
+    reach = np.where(site.problem.linear, spoiling, 2 * spoiling)
+    past_zero = site.problem.rss_of_each(site.values - np.diag(np.copysign(reach, site.values)))
+    is_tame = (past_zero < 5 * site.variation + site.rss) & (reach < 1e3 * size) | site.problem.linear
+    reach = np.where(is_tame | (size < 1e-6 * reach), reach, np.minimum(reach, 0.9 * size))
     reach = np.where(np.isfinite(reach) & (reach > 0), reach, np.where(size > 0, size, 1.0))
     return np.asarray(np.maximum(reach, 1e-9 * size))

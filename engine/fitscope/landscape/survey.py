@@ -38,9 +38,8 @@ def survey(
     sample, lowest = _sampled(problem), values_of(problem, best)
     surveyor = Surveyor(sample, frame, [values_of(problem, here), lowest], refit)
     caption = _caption(problem, sample, frame, here, refit)
-    sizes = _sizes(
-        len(frame.names), sample.n_points * (5 * len(problem.names) if surveyor.is_iterative else 1)
-    )
+    effort = len(problem.names) * (8 if surveyor.is_iterative else 1) if refit else 1
+    sizes = _sizes(len(frame.names), sample.n_points * effort * (5 if problem.misfit else 1))
     shares = np.cumsum([0, *(size ** len(frame.names) for size in sizes)])
     minima: tuple[Minimum, ...] = ()
     for count, size in enumerate(sizes):
@@ -59,9 +58,9 @@ def _sizes(dimensions: int, cost: int) -> tuple[int, ...]:
     """The cells along each axis. The dearer a cell, in evaluations of the model, the sooner they end."""
     if dimensions == 1:
         return (41, 161, 641)
-    if cost > 2_000:
-        return (11, 31, 61)
-    return (21, 61, 121) if cost > 400 else (21, 61, 181)
+    if cost > 4_000:
+        return (9, 21, 41) if cost > 40_000 else (11, 31, 61)
+    return (21, 61, 121) if cost > 1_000 else (21, 61, 181)
 
 
 def _sampled(problem: Problem) -> Problem:

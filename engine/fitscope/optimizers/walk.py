@@ -85,9 +85,8 @@ class Walk:
 
     def blocked(self, direction: Array) -> Mask:
         """The parameters that rest on a bound through which `direction` would push them."""
-        return np.where(
-            direction < 0, self.values <= self.objective.lower, self.values >= self.objective.upper
-        ) & (direction != 0)
+        at_lower, at_upper = self.values <= self.objective.lower, self.values >= self.objective.upper
+        return (at_lower & (direction < 0)) | (at_upper & (direction > 0))
 
     def free_gradient(self) -> Array:
         return np.where(self.blocked(-self.here.gradient), 0.0, self.gradient)

@@ -22,7 +22,9 @@ _OTHERS = (
 
 
 def _chooser(name: str, tip: str) -> QComboBox:
-    box = QComboBox(accessibleName=name, toolTip=tooltip(tip))
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setToolTip(tooltip(tip))
     box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     return box
 
@@ -93,10 +95,13 @@ class LandscapePanel(QWidget):
     def enlarge(self) -> None:
         if self.large is None:
             self.large = LandscapePanel(self._workspace, is_large=True)
-            dialog = QDialog(self._workspace.shell, windowTitle="Loss landscape – Fitscope")
+            dialog = QDialog(self._workspace.shell)
+            dialog.setWindowTitle("Loss landscape – Fitscope")
             dialog.setLayout(column(panel(column(self.large, margin=8), "card"), margin=8))
             dialog.resize(860, 600)
-        self.large.charter.choose(**vars(self.charter.wish))
+        wish, frame = self.charter.wish, self.plot.frame
+        names = wish.names or (frame.names if frame else ())
+        self.large.charter.choose(names=names, frame=None, refit=wish.refit)
         self.large.window().show()
         self.large.window().raise_()
 
@@ -118,7 +123,7 @@ class LandscapePanel(QWidget):
         self._body.setVisible(plan is not None)
         self.notice.setVisible(plan is None)
         self.notice.setText(self.charter.obstacle or _INVITATION)
-        self.plot.show_frame(plan and plan.frame, move=self.charter.wish.frame is None)
+        self.plot.show_frame(plan.frame if plan else None, move=self.charter.wish.frame is None)
         if plan:
             names, shown = plan.problem.names, plan.frame.names
             for box, items in ((self.across, names), (self.up, (*names, "Loss"))):

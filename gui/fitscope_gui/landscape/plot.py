@@ -90,7 +90,7 @@ class LandscapePlot(Plot):
         return visible_moves(self, x, rest[0]) if rest else (x, trace.losses)
 
     def _draw_tracks(self) -> None:
-        halos, lines, markers = [], [], []
+        halos, lines, starts, heads = [], [], [], []
         names = self.frame.names if self.frame else ()
         for index, track in reversed(list(self._tracks.items())):
             if names and set(names) <= set(track.trace.names):
@@ -98,10 +98,10 @@ class LandscapePlot(Plot):
                 if len(x) < 200:
                     halos.append(Line(x, y, faded(self.colours.card, 0.7), 3.6))
                 lines.append(Line(x, y, colour, 1.8 if len(x) < 400 else 1.0))
-                markers.insert(0, Marker(x[0], self._on_axis(y[0]), "start", colour))
-                markers.append(Marker(x[-1], self._on_axis(y[-1]), "head", colour))
+                starts.append(Marker(x[0], self._on_axis(y[0]), "start", colour))
+                heads.append(Marker(x[-1], self._on_axis(y[-1]), "head", colour))
         self.paths.show_lines(halos + lines)
-        self.heads.show_markers([m for m in markers if np.isfinite([m.x, m.y]).all()])
+        self.heads.show_markers([m for m in starts + heads if np.isfinite([m.x, m.y]).all()])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
