@@ -9,6 +9,7 @@ import pytest
 import fitscope
 from fitscope.cli import main
 from fitscope.cli.values import parse_parameters, parse_values
+from fitscope.project.file import open_project
 
 DECAY = "a*exp(-k*x) + c"
 X = np.linspace(0, 5, 30)
@@ -144,7 +145,7 @@ def test_many_y_columns_even_if_named_like_parameters(write, command, columns):
 
 
 def test_groups_with_a_shared_parameter_and_a_table(write, command, tmp_path):
-    labels = ["=cmd()"] * 30 + ["B\x1b[2J"] * 30
+    labels = ["=cmd()"] * 30 + ["B\u202eA"] * 30
     path = write(run=labels, t=[*X, *X], v=[*decay(1), *decay(2, seed=1)])
     options = ["--group", "run", "--share", "k", "--table", str(tmp_path / "out.csv")]
     status, records, _ = command(path, *options)
@@ -154,7 +155,30 @@ def test_groups_with_a_shared_parameter_and_a_table(write, command, tmp_path):
     with (tmp_path / "out.csv").open() as file:
         first, _ = csv.DictReader(file)
     assert (first["data set"], float(first["k"])) == ("'=cmd()", many.params["k"][0])
-    assert "\x1b" not in command(path, *options, as_json=False)[1]
+    assert "\u202e" not in command(path, *options, as_json=False)[1]
+
+
+def test_further_results_and_exports_are_wired_in(write, command, tmp_path):
+    asked = [
+        "--derive",
+        "tau = 1/k",
+        "--x-at",
+        "2",
+        "--components",
+        "--save",
+        str(tmp_path / "{name}.fitscope"),
+    ]
+    _, (record,), _ = command(write(t=X, v=decay()), *asked, "--loss", "huber", "--loss-scale", "1")
+    assert record["derived"][0]["value"] == pytest.approx(1 / record["params"]["k"])
+    assert record["x_at_y"][0]["value"] == pytest.approx(np.log(2) / 0.8, rel=0.02)
+    assert len(record["components"]) == 2
+    assert open_project(tmp_path / "data.fitscope").result.params == record["params"]
+
+
+def test_the_table_never_overwrites_the_data(write, command):
+    path = write(t=X, v=decay())
+    assert command(path, "--table", path)[0] == 2
+    assert fitscope.read_table(path).names == ["t", "v"]
 
 
 def test_values_may_be_sums_and_ties_may_hold_commas():

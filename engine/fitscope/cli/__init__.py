@@ -1,5 +1,10 @@
 """The `fitscope-fit` command."""
 
-from fitscope.cli.command import main
+from collections.abc import Sequence
 
-__all__ = ["main"]
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Imported late, since the window's launcher shares `values` and needs none of the rest.
+    from fitscope.cli.command import run_command
+
+    return run_command(argv)

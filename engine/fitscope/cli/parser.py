@@ -7,6 +7,9 @@ from typing import NoReturn
 
 from fitscope.data.arguments import add_import_arguments
 from fitscope.errors import InputError
+from fitscope.export.arguments import add_export_arguments
+from fitscope.inference.arguments import add_inference_arguments
+from fitscope.library.arguments import add_library_arguments
 from fitscope.optimizers import OPTIMIZERS
 from fitscope.options import AUTO, DEFAULT_SEED, Options
 
@@ -28,7 +31,13 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     if "--model" in words[:-1] and not words[(at := words.index("--model")) + 1].startswith("--"):
         # Joined, so that a formula may begin with a minus sign.
         words[at : at + 2] = [f"--model={words[at + 1]}"]
-    return _parser().parse_intermixed_args(words)
+    parser = _parser()
+    arguments = parser.parse_intermixed_args(words)
+    if arguments.list_models is None and not arguments.files:
+        parser.error("name a FILE to fit")
+    if arguments.list_models is None and arguments.model is None and not arguments.suggest:
+        parser.error("give a --model, or ask to --suggest one")
+    return arguments
 
 
 def options_of(arguments: Namespace) -> Options:
@@ -47,10 +56,13 @@ def _parser() -> ArgumentParser:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a text table or a workbook")
-    parser.add_argument("--model", required=True, metavar="FORMULA", help="a formula, or a model's name")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a text table or a workbook")
+    parser.add_argument("--model", metavar="FORMULA", help="a formula, or a model's name")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line, for each data set")
-    for add in (_add_columns, _add_parameters, _add_method, _add_many, add_import_arguments):
+    parser.add_argument("--stats", action="store_true", help="add confidence intervals and all statistics")
+    for add in (_add_columns, _add_parameters, _add_method, _add_many):
+        add(parser)
+    for add in (add_inference_arguments, add_library_arguments, add_export_arguments, add_import_arguments):
         add(parser)
     return parser
 
@@ -66,6 +78,7 @@ def _add_columns(parser: ArgumentParser) -> None:
         help="default: the second. Several: a,b or 2-9 or all",
     )
     group.add_argument("--sigma", metavar="COL", help="the standard deviation of each y")
+    group.add_argument("--x-sigma", metavar="COL", help="the standard deviation of each x")
 
 
 def _add_parameters(parser: ArgumentParser) -> None:

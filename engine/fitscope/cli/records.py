@@ -14,25 +14,19 @@ from fitscope.many.results import ManyResult, Row
 from fitscope.many.sets import Entry
 from fitscope.problem.inputs import name_rows
 from fitscope.project.setup import Setup
-from fitscope.result import Result
 
 Record = dict[str, Any]
 
 
 def answer(row: Row) -> Record:
     return {
-        "params": dict(row.params),
-        "errors": dict(row.errors),
+        "params": dict(row.params) if row.verdict else {},
+        "errors": dict(row.errors) if row.verdict else {},
         "rss": row.rss,
         "verdict": row.verdict,
         "message": row.message,
         "n_points": row.n_points,
     }
-
-
-def full_answer(result: Result) -> Record:
-    better = result.better and answer(Row.of(result.better))
-    return {**answer(Row.of(result)), "method": result.method, "n_steps": result.n_steps, "better": better}
 
 
 def of_many(results: ManyResult) -> Iterator[Record]:

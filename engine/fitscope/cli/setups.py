@@ -11,9 +11,11 @@ from fitscope.data.arguments import import_keywords
 from fitscope.data.dataset import symbols
 from fitscope.errors import InputError
 from fitscope.formula import parse
+from fitscope.inference.arguments import weighting_of
 from fitscope.library import model_meant_by
-from fitscope.many.sets import other_columns
+from fitscope.many.sets import Entry, Selection, Source, entries, other_columns
 from fitscope.problem.inputs import check_names
+from fitscope.progress import Progress
 from fitscope.project.setup import Setup
 
 ALL = "all"
@@ -23,15 +25,37 @@ def shared_names(arguments: Namespace) -> tuple[str, ...]:
     return tuple(name for text in arguments.share for name in text.replace(",", " ").split())
 
 
-def blank_setup(arguments: Namespace) -> Setup:
+def read_entries(arguments: Namespace, progress: Progress) -> list[Entry]:
+    """The data sets of all the files. A file that cannot be used is an entry that says why."""
+    blank, found = _blank_setup(arguments), []
+    for file, path in enumerate(arguments.files):
+        progress(file / len(arguments.files))
+        label = path if len(arguments.files) > 1 else ""
+        try:
+            setup, columns = _read_setup(blank, path, arguments)
+        except InputError as error:
+            found.append(Entry(label, file, None, failure=str(error)))
+            continue
+        selection = Selection((Source(label, setup.dataset),), columns, arguments.group or "")
+        found += [entry._replace(file=file) for entry in entries(setup, selection)]
+    first = next((entry.setup for entry in found if entry.setup), None)
+    if first is None:
+        raise InputError(found[0].failure)
+    _check_parameters(blank, first.model().parameters)
+    return found
+
+
+def _blank_setup(arguments: Namespace) -> Setup:
     """The setup without its data. A name that an option treats as a parameter is one."""
     parameters = parse_parameters(arguments.start, arguments.fix, arguments.bounds, arguments.tie)
     not_columns = frozenset([*parameters, *shared_names(arguments)]) - {"x"}
-    options = options_of(arguments)
-    return Setup(formula=arguments.model, parameters=parameters, not_columns=not_columns, options=options)
+    # With --suggest alone, a stand-in formula serves until the data has chosen one.
+    formula = "a*x" if arguments.model is None else arguments.model
+    setup = Setup(formula=formula, parameters=parameters, not_columns=not_columns)
+    return replace(setup, options=options_of(arguments), weighting=weighting_of(arguments))
 
 
-def read_setup(blank: Setup, path: str, arguments: Namespace) -> tuple[Setup, tuple[str, ...]]:
+def _read_setup(blank: Setup, path: str, arguments: Namespace) -> tuple[Setup, tuple[str, ...]]:
     """The setup for one file, and the y columns that are asked for."""
     table = read_table(path, **import_keywords(arguments))
     known = ["x", *(symbol for symbol in symbols(table) if symbol not in blank.not_columns)]
@@ -54,7 +78,7 @@ def read_setup(blank: Setup, path: str, arguments: Namespace) -> tuple[Setup, tu
     return setup, tuple(dict.fromkeys(columns))
 
 
-def check_parameters(blank: Setup, names: tuple[str, ...]) -> None:
+def _check_parameters(blank: Setup, names: tuple[str, ...]) -> None:
     """A `Setup` ignores settings for names that its formula lacks, but here they are typing errors."""
     for name, parameter in blank.parameters.items():
         option = "--tie" if parameter.tie else "--fix" if parameter.locked else "--start"
@@ -65,7 +89,7 @@ def _choose(
     table: Table, arguments: Namespace, columns: tuple[str, ...], predictors: tuple[str, ...]
 ) -> Dataset:
     """The default x and y avoid the column of labels and all the y columns."""
-    keys = {role: getattr(arguments, role, None) for role in ("x", "sigma", "x_sigma", "group")}
+    keys = {role: getattr(arguments, role) for role in ("x", "sigma", "x_sigma", "group")}
     roles = {role: None if key is None else table.column(key).name for role, key in keys.items()}
     hidden = {roles.pop("group"), *columns[1:]} - {*roles.values(), *columns[:1]}
     offered = replace(table, fields=tuple(column for column in table.fields if column.name not in hidden))

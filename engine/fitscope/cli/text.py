@@ -13,6 +13,7 @@ from fitscope.data.dataset import counted
 from fitscope.many.results import FAILED, ManyResult
 from fitscope.problem.inputs import name_rows
 from fitscope.project.setup import Setup
+from fitscope.result import Result
 
 _WIDTH = 100
 
@@ -43,18 +44,15 @@ def describe_data(records: Iterable[Record]) -> Iterator[str]:
         before = columns
 
 
-def describe_fit(record: Record, setup: Setup) -> Iterator[str]:
-    yield from describe_data([record])
-    yield from (f"Model: {setup.formula}", "")
-    yield from _parameters(record, setup)
-    effort = f"{counted(record['n_steps'], 'step')} of {record['method']}"
-    yield from (
-        "",
-        f"Sum of squares: {record['rss']:.10g} ({counted(record['n_points'], 'point')}, {effort})",
-    )
-    yield from _wrapped(f"Verdict: {record['verdict']}. {record['message']}")
-    if better := record["better"]:
-        yield from ("", f"The better fit, with a sum of squares of {better['rss']:.10g}:")
+def describe_fit(result: Result, setup: Setup) -> Iterator[str]:
+    figures = result.statistics
+    yield from (f"Model: {setup.formula}", "", *_parameters(result, setup), "")
+    effort = f"{counted(figures.n_points, 'point')}, {counted(result.n_steps, 'step')} of {result.method}"
+    yield f"Sum of squares {result.rss:.10g}, R² {figures.r_squared:.6g} ({effort})"
+    yield from _wrapped(result.weighting)
+    yield from _wrapped(f"Verdict: {result.verdict}. {result.message}")
+    if better := result.better:
+        yield from ("", f"The better fit, with a sum of squares of {better.rss:.10g}:")
         yield from _parameters(better, setup)
 
 
@@ -89,19 +87,17 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
 
 
-def _parameters(record: Record, setup: Setup) -> list[str]:
+def _parameters(result: Result, setup: Setup) -> list[str]:
     rows = []
-    for name, value in record["params"].items():
-        parameter, error = setup.parameter(name), _error(record["errors"][name])
-        remark = (
-            f"{error} (tied: {parameter.tie})" if parameter.tie else "(fixed)" if parameter.locked else error
-        )
-        rows.append([name, f"{value: .10g}", remark])
+    for name, value in result.params.items():
+        parameter, error = setup.parameter(name), _error(result.errors[name])
+        tie = f" (tied: {parameter.tie})" if parameter.tie else ""
+        rows.append([name, f"{value: .10g}", "(fixed)" if parameter.locked else error + tie])
     return aligned(rows)
 
 
 def _error(error: float) -> str:
-    return f"± {error:.3g}" if math.isfinite(error) else "± ?"
+    return f"± {error:.3g}" if math.isfinite(error) else "± ∞"
 
 
 def _wrapped(paragraph: str) -> list[str]:

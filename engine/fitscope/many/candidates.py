@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.formula import substitute, symbol
 from fitscope.many.member import SETBACKS
 from fitscope.problem import Problem
 from fitscope.progress import Progress
@@ -29,10 +30,10 @@ def candidates(
 ) -> Iterator[Array]:
     """Values for the last `count` parameters: those of each set by itself, and of all sets as one."""
     fits = []
-    for problem in [*problems, _pooled(problems)]:
+    for problem in [*problems, _pooled(problems, count)]:
         if problem.n_points >= len(problem.names):
             with suppress(*SETBACKS):
-                fits.append(best_values(problem, start, seed, progress))
+                fits.append(best_values(problem, start, seed, progress)[-len(problems[0].names) :])
     if not fits:
         return
     yield np.median(fits, axis=0)[-count:]
@@ -46,14 +47,31 @@ def candidates(
         yield np.clip(swapped, first.lower, first.upper)[-count:]
 
 
-def _pooled(problems: Sequence[Problem]) -> Problem:
-    first = problems[0]
+def _pooled(problems: Sequence[Problem], count: int) -> Problem:
+    """The sets as one, in which only their own linear parameters stay separate."""
+    first, owners = problems[0], np.repeat(np.arange(len(problems)), [p.n_points for p in problems])
+    variables = {name: np.concatenate([p.variables[name] for p in problems]) for name in first.variables}
+    marks = {f"in set {i}": (owners == i) * 1.0 for i in range(1, len(problems))}
+    own_linear = [name for name, linear in zip(first.names[:-count], first.linear, strict=False) if linear]
+    shifts = {name: [f"{name} {mark}" for mark in marks] for name in own_linear}
+    shifted = {
+        symbol(name): sum((symbol(s) * symbol(m) for s, m in zip(names, marks, strict=True)), symbol(name))
+        for name, names in shifts.items()
+    }
+    added = tuple(name for names in shifts.values() for name in names)
+    curve = replace(
+        first.curve,
+        model=replace(first.curve.model, variables=(*first.curve.model.variables, *marks)),
+        expression=substitute(first.curve.expression, shifted),
+        names=added + first.names,
+        reported={**first.curve.reported, **{name: symbol(name) for name in added}},
+    )
     sigmas = [problem.sigma for problem in problems if problem.sigma is not None]
-    return replace(
-        first,
-        variables={name: np.concatenate([p.variables[name] for p in problems]) for name in first.variables},
-        y=np.concatenate([problem.y for problem in problems]),
-        sigma=np.concatenate(sigmas) if len(sigmas) == len(problems) else None,
-        source_rows=None,
-        misfit=None,
+    return Problem(
+        curve,
+        variables | marks,
+        np.concatenate([problem.y for problem in problems]),
+        np.concatenate(sigmas) if sigmas else None,
+        np.append(np.full(len(added), -np.inf), first.lower),
+        np.append(np.full(len(added), np.inf), first.upper),
     )
