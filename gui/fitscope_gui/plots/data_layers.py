@@ -15,17 +15,13 @@ _MAX_ERROR_BARS = 2_000
 
 
 class DataLayers:
-    """Without `jobs`, everything is drawn at once and as vectors, for a figure."""
-
-    def __init__(self, plot: Plot, jobs: Jobs | None = None) -> None:
+    def __init__(self, plot: Plot, jobs: Jobs) -> None:
         self._plot = plot
-        is_final = jobs is None
-        self.excluded = Points(plot, 1, lane=jobs.lane() if jobs else None, is_final=is_final)
-        self.bars = Lines(plot, 2, is_final=is_final)
-        self.included = Points(plot, 3, lane=jobs.lane() if jobs else None, is_final=is_final)
-        if not is_final:
-            for layer in (self.bars, self.included):
-                layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.excluded = Points(plot, 1, lane=jobs.lane())
+        self.bars = Lines(plot, 2)
+        self.included = Points(plot, 3, lane=jobs.lane())
+        for layer in (self.excluded, self.bars, self.included):
+            layer.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show(self, dataset: Dataset) -> None:
         plot, colours = self._plot, self._plot.colours

@@ -50,6 +50,11 @@ class Layer(QGraphicsObject):
     def view_moved(self) -> None:
         pass
 
+    def show_if(self, has_content: object) -> None:
+        """Repaints. An empty layer is hidden, so that it costs no call into Python on each frame."""
+        self.setVisible(bool(has_content))
+        self.update()
+
     def positions(self, x: Array, y: Array) -> tuple[Array, Array]:
         return to_axis(x, self.view.log_x), to_axis(y, self.view.log_y)
 
@@ -65,18 +70,17 @@ class Line(NamedTuple):
 
 
 class Lines(Layer):
-    """Any number of lines. `is_final` draws them as joined paths: dearer, but right for print."""
+    """Any number of lines."""
 
-    def __init__(self, plot: "Plot", depth: float = 0, *, is_final: bool = False) -> None:
+    def __init__(self, plot: "Plot", depth: float = 0) -> None:
         super().__init__(plot, depth)
         self.lines: list[Line] = []
-        self._is_final = is_final
         self._buffer = PrimitiveArray(QLineF, 4)
+        self.hide()
 
     def show_lines(self, lines: Iterable[Line]) -> None:
-        old, self.lines = self.lines, list(lines)
-        if old or self.lines:
-            self.update()
+        self.lines = list(lines)
+        self.show_if(self.lines)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -88,7 +92,7 @@ class Lines(Layer):
             if line.dashed:
                 pen.setDashPattern([3, 3])
             painter.setPen(pen)
-            if self._is_final or (line.dashed and len(pieces) < 700):
+            if line.dashed and len(pieces) < 700:
                 paint_path(painter, self.view, pieces)
             else:
                 # Separate pieces: Qt takes seconds to antialias one wide path that zigzags.
@@ -108,7 +112,7 @@ class Band(Layer):
         self, x: Array = NOTHING, low: Array = NOTHING, high: Array = NOTHING, colour: QColor | str = ""
     ) -> None:
         self.x_values, self.low, self.high, self._colour = x, low, high, colour
-        self.update()
+        self.show_if(len(x))
 
     def paint(self, painter: QPainter, *_: object) -> None:
         paint_band(painter, self.view, self.x_values, self.low, self.high, QColor(self._colour))
@@ -117,16 +121,15 @@ class Band(Layer):
 class Points(Layer):
     """Dots, or a density image where too many are in view. With a `lane`, millions never stall the window."""
 
-    def __init__(
-        self, plot: "Plot", depth: float = 0, *, lane: Lane | None = None, is_final: bool = False
-    ) -> None:
+    def __init__(self, plot: "Plot", depth: float = 0, *, lane: Lane | None = None) -> None:
         super().__init__(plot, depth)
         self.x_values = self.y_values = NOTHING
-        self._lane, self._is_final = lane, is_final
+        self._lane = lane
         self._style = (QColor(), 6.0, False)
         self._cloud, self._cloud_view = Cloud(NOTHING, NOTHING), self.view
         self._stamp: QPixmap | None = None
         self._buffer = PrimitiveArray(QPainter.PixmapFragment, 10)
+        self.hide()
 
     def show_points(
         self,
@@ -159,14 +162,11 @@ class Points(Layer):
 
     def _take(self, cloud: Cloud, view: Viewport) -> None:
         self._cloud, self._cloud_view = cloud, view
-        self.update()
+        self.show_if(len(cloud.x) or cloud.opacity is not None)
 
     def paint(self, painter: QPainter, *_: object) -> None:
         if self._cloud.opacity is not None:
             self._paint_density(painter)
-        elif self._is_final:
-            for across, down in zip(*self.view.pixels(self._cloud.x, self._cloud.y), strict=True):
-                self._paint_dot(painter, QPointF(across, down))
         elif len(self._cloud.x):
             stamp = self._stamp = self._stamp or self._make_stamp()
             self._buffer.resize(len(self._cloud.x))
@@ -175,17 +175,14 @@ class Points(Layer):
             fragments[:, 2:] = 0, 0, stamp.width(), stamp.height(), scale, scale, 0, 1
             painter.drawPixmapFragments(*self._buffer.drawargs(), stamp)  # type: ignore[call-arg]
 
-    def _paint_dot(self, painter: QPainter, centre: QPointF) -> None:
-        colour, size, hollow = self._style
-        paint_dot(painter, centre, colour, size, 1.4 * hollow)
-
     def _make_stamp(self) -> QPixmap:
-        ratio, side = self.scene().views()[0].devicePixelRatioF(), int(self._style[1]) + 4
+        colour, size, hollow = self._style
+        ratio, side = self.scene().views()[0].devicePixelRatioF(), int(size) + 4
         stamp = QPixmap(round(side * ratio), round(side * ratio))
         stamp.setDevicePixelRatio(ratio)
         stamp.fill(Qt.GlobalColor.transparent)
         with QPainter(stamp) as painter:
-            self._paint_dot(painter, QPointF(side / 2, side / 2))
+            paint_dot(painter, QPointF(side / 2, side / 2), colour, size, 1.4 * hollow)
         return stamp
 
     def _paint_density(self, painter: QPainter) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QFontMetricsF
 import pyqtgraph as pg
 
 from fitscope.drawing import Span, Viewport, from_axis
-from fitscope_gui.core.theme import Colours, theme
+from fitscope_gui.core.theme import theme
 from fitscope_gui.plots.axis import Axis
 
 
@@ -47,12 +47,11 @@ class Plot(pg.PlotWidget):
     """Left, right, bottom and top of a box in data values, where `box.drags_a_box` is set."""
     double_clicked = Signal()
 
-    def __init__(self, x_title: str = "", y_title: str = "", *, colours: Colours | None = None) -> None:
+    def __init__(self, x_title: str = "", y_title: str = "") -> None:
         box, axes = _Box(), {"bottom": Axis("bottom"), "left": Axis("left")}
         super().__init__(viewBox=box, axisItems=axes, enableMenu=False)
         self.box, self.x_axis, self.y_axis = box, axes["bottom"], axes["left"]
         self.view = Viewport((0.0, 1.0), (0.0, 1.0), 1.0, 1.0)
-        self.colours = colours or theme.colours
         self.setAccessibleName(f"Plot of {y_title or 'the data'}")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.plotItem.hideButtons()
@@ -67,9 +66,8 @@ class Plot(pg.PlotWidget):
         box.sigResized.connect(self._publish)
         box.clicked.connect(self._on_click)
         box.dragged.connect(self._on_drag)
-        self._paint_in(self.colours)
-        if colours is None:
-            theme.changed.connect(self._follow_theme)
+        self._take_colours()
+        theme.changed.connect(self._follow_theme)
 
     def set_view(self, x: Span, y: Span) -> None:
         """Shows these spans of axis positions: see `fitscope.drawing.extent`."""
@@ -93,11 +91,11 @@ class Plot(pg.PlotWidget):
         """Called when the colours change."""
 
     def _follow_theme(self) -> None:
-        self._paint_in(theme.colours)
+        self._take_colours()
         self.redraw()
 
-    def _paint_in(self, colours: Colours) -> None:
-        self.colours = colours
+    def _take_colours(self) -> None:
+        self.colours = colours = theme.colours
         self.setBackground(colours.card)
         for axis in (self.x_axis, self.y_axis):
             axis.set_colours(colours.muted, colours.grid)

@@ -1,6 +1,7 @@
 """Where the ticks of a linear or logarithmic axis stand, and what they say."""
 
 import math
+from decimal import Decimal
 
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -24,21 +25,27 @@ def _round_ticks(low: float, high: float, room: float, whole: bool) -> tuple[flo
     if not 1e-300 < rough < 1e306:
         return 1.0, []
     decade = 10.0 ** math.floor(math.log10(rough))
-    gap = next(m * decade for m in (1, 2, 5, 10) if m * decade >= 0.8 * rough)
+    gaps = [m * decade for m in (10, 5, 2, 1, 0.5)]
+    # The round gap nearest to the room, but never so wide that a single tick is left.
+    telling = [gap for gap in gaps if math.floor(high / gap) > math.ceil(low / gap)] or gaps
+    gap = next((gap for gap in reversed(telling) if gap >= 0.8 * rough), telling[0])
     gap = max(gap, 1.0) if whole else gap
     return gap, [i * gap for i in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
 
 
 def tick_texts(places: list[float], gap: float, log: bool) -> list[str]:
     if log:
-        return [_written(10.0 ** min(place, 308), 6) for place in places]
+        is_plain = all(-3.001 < place < 5.999 for place in places)
+        return [_written(10.0 ** min(place, 308), 6, is_plain) for place in places]
     largest = max([gap, *map(abs, places)])
-    return [_written(place, 2 + int(math.log10(largest / gap))) for place in places]
+    digits = 2 + int(math.log10(largest / gap))
+    is_plain = 1e-3 <= largest < (1e13 if digits > 4 else 1e6)
+    return [_written(place, digits, is_plain) for place in places]
 
 
-def _written(value: float, digits: int) -> str:
-    if value == 0 or 1e-3 <= abs(value) < 1e6 or (digits > 4 and 1 <= abs(value) < 1e13 and value % 1e5):
-        return f"{float(f'{value:.{digits}g}'):.15g}".replace("-", "−")
+def _written(value: float, digits: int, is_plain: bool) -> str:
+    if value == 0 or is_plain:
+        return f"{Decimal(f'{value + 0.0:.{digits}g}'):f}".replace("-", "−")
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     mantissa, power = mantissa.rstrip("0").rstrip("."), "10" + str(int(exponent)).translate(RAISED)
     return (power if mantissa == "1" else f"{mantissa}×{power}").replace("-", "−")

@@ -9,10 +9,10 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from fitscope.project.cures import at_better, cured
+from fitscope.project.names import entrant_names
 from fitscope.result import Result
 from fitscope.verdicts.explanation import can_explain
 from fitscope.verdicts.verdict import Cure, Remedy, Verdict
-from fitscope_gui.run.frame import entrant_names
 from fitscope_gui.run.runner import State
 from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import button, clear, column, label, restyle, row

@@ -1,10 +1,8 @@
 """What the plots show at one moment. Frames are frozen, so they cross threads safely."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from fitscope.history import Trace
-from fitscope.optimizers import OPTIMIZERS
 from fitscope.project.setup import Setup
 from fitscope.result import Result
 from fitscope.step import Step
@@ -43,19 +41,3 @@ class Frame:
 
     def until(self, iteration: int) -> "Frame":
         return replace(self, tracks=tuple(replace(t, trace=t.trace.until(iteration)) for t in self.tracks))
-
-
-def entrant_names(setups: Sequence[Setup]) -> list[str]:
-    """Short names for the entrants of a race, from what differs between them."""
-    methods = [setup.options.method for setup in setups]
-    formulas = [setup.formula for setup in setups]
-    names = []
-    for setup, method, formula in zip(setups, methods, formulas, strict=True):
-        parts = [OPTIMIZERS[method].label if method in OPTIMIZERS else "Automatic"]
-        if len(set(formulas)) > 1:
-            parts = [*parts, formula] if len(set(methods)) > 1 else [formula]
-        elif methods.count(method) > 1:
-            parts += [f"{value:g}" for value in setup.options.settings.values() if value is not None]
-            parts += ["projected"] * setup.options.project
-        names.append(", ".join(parts))
-    return names

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 from fitscope.inference.rounding import significant
 from fitscope.project.cures import promoted
 from fitscope.project.document import Document
+from fitscope.project.names import entrant_names
 from fitscope_gui.core.theme import dot, theme
-from fitscope_gui.run.frame import Track, entrant_names
+from fitscope_gui.run.frame import Track
 from fitscope_gui.widgets.basic import tooltip
 from fitscope_gui.workspace import Workspace
 
@@ -36,6 +37,8 @@ class RaceTable(QTableWidget):
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setMinimumSectionSize(44)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

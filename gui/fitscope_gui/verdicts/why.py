@@ -43,14 +43,15 @@ class _Landmarks(Layer):
 
 class PathPlot(Plot):
     def __init__(self) -> None:
-        super().__init__("", "Sum of squares")
-        self.ground, self.line, self.landmarks = Band(self), Lines(self, 10, is_final=True), _Landmarks(self)
+        super().__init__("", "the loss")
+        self.ground, self.line, self.landmarks = Band(self), Lines(self, 10), _Landmarks(self)
         self.explanation: Explanation | None = None
         self._has_goal = False
 
     def show_path(self, explanation: Explanation, *, has_goal: bool) -> None:
         self.explanation, self._has_goal = explanation, has_goal
         self.x_axis.set_title(explanation.path.name)
+        self.y_axis.set_title(explanation.quantity.capitalize())
         self.set_log(False, explanation.is_logarithmic)
         self.set_view(
             extent([explanation.path.positions], margin=0.09),

@@ -30,7 +30,7 @@ class Legend(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for index, name in enumerate(self.names):
                 share = (self.width() - left) / (len(self.names) - index) - _KEY - _GAP
-                text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(max(share, _NARROWEST)))
+                text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(max(share, _NARROWEST)))
                 width = metrics.horizontalAdvance(text) + 2
                 if left + _KEY + width > self.width():
                     break
