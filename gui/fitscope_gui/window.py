@@ -30,6 +30,8 @@ FEATURES = (
     "export",
     "verdicts",
     "results",
+    "library",
+    "many",
 )
 """Modules with an `install(workspace)`."""
 

@@ -67,8 +67,7 @@ def _read_setup(blank: Setup, path: str, arguments: Namespace) -> tuple[Setup, t
     if dataset.y is None:
         raise InputError(f"{path} has no column of numbers to use as y.")
     if wants_all:
-        # Once the formula has its x, a name such as a or b is a parameter, and its column is a curve.
-        others = other_columns(dataset, () if "x" in predictors else predictors)
+        others = other_columns(dataset, predictors)
         group = arguments.group and table.column(arguments.group).name
         columns = tuple(name for name in others if name != group)
     setup = replace(blank, dataset=dataset)

@@ -62,7 +62,7 @@ class ManyResult:
 
     @classmethod
     def of_rows(cls, labels: Sequence[str], names: tuple[str, ...], rows: Sequence[Row]) -> ManyResult:
-        numbers = np.array([row.numbers(names) for row in rows])
+        numbers = np.reshape([row.numbers(names) for row in rows], (len(rows), 2, len(names)))
         return cls(
             tuple(labels),
             names,
@@ -99,7 +99,15 @@ class ManyResult:
     @property
     def good(self) -> Mask:
         """Which data sets have the verdict `best` or `converged`."""
-        return np.array([verdict is not None and verdict.is_good for verdict in self.verdicts])
+        return np.array([verdict is not None and verdict.is_good for verdict in self.verdicts], dtype=bool)
+
+    @property
+    def label_numbers(self) -> Array | None:
+        """The labels as numbers, if all of them are: the concentrations that label groups, say."""
+        try:
+            return np.array(self.labels, dtype=np.float64)
+        except ValueError:
+            return None
 
     @property
     def summary(self) -> str:

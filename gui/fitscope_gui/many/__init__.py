@@ -1,0 +1,44 @@
+"""One model fitted to many data sets: choosing them, the table of results, and plots across the set."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from fitscope_gui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from fitscope_gui.many.dialog import ManyDialog
+
+
+def install(workspace: Workspace) -> None:
+    @cache
+    def dialog() -> "ManyDialog":
+        from fitscope_gui.many.dialog import ManyDialog
+
+        return ManyDialog(workspace)
+
+    def present() -> None:
+        dialog().show()
+        dialog().raise_()
+        dialog().activateWindow()
+
+    def enable() -> None:
+        document = workspace.session.document
+        command.setEnabled(document.setup.dataset.y is not None or document.batch is not None)
+
+    def present_saved() -> None:
+        if workspace.session.document.batch:
+            present()
+
+    command = workspace.shell.add_command(
+        "many",
+        "Run",
+        600,
+        "Fit &Many Data Sets…",
+        present,
+        shortcut="Ctrl+Shift+Return",
+        glyph="stack",
+        tip="Fit this model to many columns, groups or files, separately or with shared parameters",
+    )
+    workspace.session.changed.connect(enable)
+    workspace.session.loaded.connect(present_saved)
+    enable()
