@@ -13,8 +13,8 @@ ALL_DIGITS = 17
 MAX_SPREADSHEET_CHARACTERS = 8192
 _FEWEST_DIGITS = 4
 _POINTS_COMPARED = 2000
-_OF_SCATTER = 0.01
-"""Rounding may move the curve by this fraction of the residuals' typical size, ..."""
+_ROUNDED, _UNROUNDED = 1e-2, 1e-6
+"""The written curve may be off by this fraction of the residuals' typical size, ..."""
 _OF_HEIGHT = 1e-9
 """... or, where the fit is exact, of the curve's range."""
 
@@ -31,7 +31,8 @@ def fitted_expression(result: Result, *, rounded: bool) -> Node:
     own = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
     with np.errstate(all="ignore"):
         exact = curve.at(result.values, sample.variables)
-        allowed = max(_OF_SCATTER * np.median(np.abs(exact - sample.y)), _OF_HEIGHT * np.ptp(exact))
+        scatter = np.median(np.abs(exact - sample.y))
+        allowed = max((_ROUNDED if rounded else _UNROUNDED) * scatter, _OF_HEIGHT * np.ptp(exact))
         for form, values in ((curve.model.expression, result.params), (curve.expression, own)):
             for digits in range(_FEWEST_DIGITS if rounded else ALL_DIGITS, ALL_DIGITS + 1):
                 filled = _filled(form, {name: float(f"{v:.{digits}g}") for name, v in values.items()})

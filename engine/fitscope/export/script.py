@@ -123,8 +123,9 @@ def _read_from_file(
         again = read_table(path, progress=progress, **settings)
     except InputError:
         return []
+    stated = "".join(f", {name}={value!r}" for name, value in settings.items())
     lines = [
-        f"table = fitscope.read_table({', '.join([repr(path), *(f'{k}={v!r}' for k, v in settings.items())])})",
+        f"table = fitscope.read_table({path!r}{stated})",
         f"rows = np.r_[{', '.join(f'{each[0]}:{each[-1] + 1}' for each in ranges)}]",
     ]
     for (name, values), title in zip(columns.items(), titles, strict=True):

@@ -1,6 +1,6 @@
 """Runs a fit and keeps all that a project or an export needs: its setup and its steps."""
 
-import math
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -11,12 +11,14 @@ from fitscope.api import steps
 from fitscope.data import Column, Dataset, Table
 from fitscope.data.table import unique_names
 from fitscope.errors import InputError
+from fitscope.formula import to_text
 from fitscope.history import History
+from fitscope.problem import Problem
 from fitscope.problem.inputs import Predictors, as_array, as_variables
 from fitscope.problem.weighting import Loss, Weighting, Weights, as_choice
 from fitscope.progress import Progress, unwatched
 from fitscope.project.document import Document, Fit
-from fitscope.project.setup import Setup
+from fitscope.project.setup import Parameter, Setup
 
 
 def record(setup: Setup, progress: Progress = unwatched) -> Fit:
@@ -36,19 +38,20 @@ def record_fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Fit:
     stated["weights"] = as_choice("weights", Weights, stated.get("weights", Weights.AUTO))
     stated["loss"] = as_choice("loss", Loss, stated.get("loss", Loss.SQUARED))
     given = as_variables(x)
-    dataset = _dataset({name: given[name] for name in run.problem.variables}, as_array("y", y), keywords)
+    used = {name: given.get(name, next(iter(given.values()))) for name in run.problem.variables}
+    dataset = _dataset(used, as_array("y", y), keywords)
     not_columns = frozenset(parsed.parameters).intersection(dataset.variables)
-    setup = Setup(dataset, parsed.text, {}, not_columns, run.options, Weighting(**stated))
-    for name, (low, high) in (keywords.get("bounds") or {}).items():
-        lower, upper = -math.inf if low is None else float(low), math.inf if high is None else float(high)
-        setup = setup.with_parameter(name, lower=lower, upper=upper)
-    for name, value in (keywords.get("start") or {}).items():
-        setup = setup.with_parameter(name, start=float(value))
-    for name, value in (keywords.get("fixed") or {}).items():
-        setup = setup.with_parameter(name, start=float(value), locked=True)
-    for name, tie in (keywords.get("tied") or {}).items():
-        setup = setup.with_parameter(name, tie=tie)
-    return record(setup)
+    parameters = _parameters(run.problem, keywords.get("start") or {})
+    return record(Setup(dataset, parsed.text, parameters, not_columns, run.options, Weighting(**stated)))
+
+
+def _parameters(problem: Problem, start: Mapping[str, float]) -> dict[str, Parameter]:
+    """Read from the problem, since a library model brings bounds and ties of its own."""
+    curve = problem.curve
+    parameters = {name: Parameter(tie=to_text(node)) for name, node in curve.reported.items()}
+    for name, lower, upper in zip(curve.names, problem.lower.tolist(), problem.upper.tolist(), strict=True):
+        parameters[name] = Parameter(float(start[name]) if name in start else None, False, lower, upper)
+    return parameters | {name: Parameter(float(value), locked=True) for name, value in curve.held.items()}
 
 
 def _dataset(variables: dict[str, Any], y: Any, keywords: dict[str, Any]) -> Dataset:

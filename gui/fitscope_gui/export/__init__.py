@@ -19,7 +19,13 @@ class ExportMenu(QMenu):
         self._why_not = self.addAction("Fit first: exports need an up-to-date result")
         self.addAction(
             shell.add_command(
-                "figure", "File", 300, "&Edit Figure…", self._edit_figure, shortcut="Ctrl+E", glyph="image"
+                "figure",
+                "File",
+                300,
+                "&Edit Figure…",
+                self._edit_figure,
+                shortcut="Ctrl+Shift+E",
+                glyph="image",
             )
         )
         self.addAction(

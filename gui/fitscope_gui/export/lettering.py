@@ -32,7 +32,7 @@ class Lettering:
     def write(
         self, painter: QPainter, text: str, at: QPointF, anchor: float = 0.5, turn: float = 0.0
     ) -> None:
-        """`at` is level with the middle of a capital. `anchor` is 0 for the text's start and 1 for its end."""
+        """`at` is half-way up a capital. `anchor` runs from 0 at the start to 1 at the end."""
         painter.save()
         painter.translate(at)
         painter.rotate(turn)
