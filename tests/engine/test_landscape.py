@@ -92,6 +92,12 @@ def test_long_data_is_sampled_and_says_so():
     assert chart.loss[0] == pytest.approx(np.mean((np.exp(-0.2 * x) - np.exp(-0.7 * x)) ** 2) / 2, rel=0.01)
 
 
+def test_a_sample_does_not_mark_the_best_fit_twice():
+    x = np.linspace(0, 8, 50_000)
+    problem = build_problem("a*x", x, 2 * x + np.random.default_rng(0).normal(size=len(x)))
+    assert len(finest(problem, Frame(("a",), ((1.97, 2.03),)), {"a": 2.0}).minima) == 1
+
+
 def test_a_survey_can_be_cancelled():
     def progress(fraction):
         if fraction > 0.3:

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from fitscope.examples import EXAMPLES
+from fitscope.project.document import Rival
 from fitscope_gui.core.theme import theme
 from fitscope_gui.landscape.panel import LandscapePanel
 
@@ -50,16 +51,18 @@ def test_a_click_beyond_the_ridge_escapes_the_local_minimum(opened, fit, rest, q
     assert workspace.session.document.result.verdict == "best"
 
 
-def test_every_racer_has_its_colour_and_follows_the_timeline(opened, settle, workspace):
+def test_every_racer_has_its_colour_and_follows_the_timeline(opened, fit, workspace):
     plot = opened(RACE).plot
-    entrants = workspace.session.document.entrants()
-    workspace.runner.start(
-        [replace(s, options=replace(s.options, max_steps=8, check=False)) for s in entrants]
+    own, *rivals = (
+        replace(e.options, max_steps=8, check=False) for e in workspace.session.document.entrants()
     )
-    settle()
+    setup = replace(workspace.session.setup, options=own)
+    workspace.session.edit("Shorten", setup=setup, rivals=tuple(map(Rival, rivals)))
+    fit()
     workspace.runner.go_to(3)
     heads = {marker.colour: marker.x for marker in plot.heads.markers if marker.kind == "head"}
     tracks = enumerate(workspace.runner.whole.tracks)
+    assert len(heads) == 3
     assert heads == {
         theme.colours.of_series(i): t.trace.steps[3].params[plot.frame.names[0]] for i, t in tracks
     }

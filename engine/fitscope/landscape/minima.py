@@ -39,7 +39,8 @@ def find_minima(
     for start in _hollows(grid):
         site = Site(sample, refit(sample, start, _STEPS, progress))
         params = sample.curve.params(site.values)
-        is_new = frame.holds(params) and not any(frame.confuses(params, known) for known in places)
+        known = (sample.curve.params(other.values) for other in sites)
+        is_new = frame.holds(params) and not any(frame.confuses(params, other) for other in known)
         if is_new and np.isfinite(site.rss) and is_plain_minimum(site):
             sites.append(site)
             places.append(params)

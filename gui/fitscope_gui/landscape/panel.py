@@ -99,6 +99,7 @@ class LandscapePanel(QWidget):
             dialog.setWindowTitle("Loss landscape – Fitscope")
             dialog.setLayout(column(panel(column(self.large, margin=8), "card"), margin=8))
             dialog.resize(860, 600)
+            self._workspace.shell.closed.connect(dialog.close)
         wish, frame = self.charter.wish, self.plot.frame
         names = wish.names or (frame.names if frame else ())
         self.large.charter.choose(names=names, frame=None, refit=wish.refit)
