@@ -20,17 +20,17 @@ def noisy_data(model, seed, points, noise):
 
 
 def is_recovered(model, x, y):
-    """As good as a fit started at the truth, and with the true values, up to a sign or a swap of terms."""
-    found = fitscope.fit(model.formula, x, y)
-    informed = fitscope.fit(model.formula, x, y, start=model.example, method="lm", check=False)
+    """Whether it is as good as a fit started at the truth, and whether it has the true values."""
+    found = fitscope.fit(model.name, x, y)
+    informed = fitscope.fit(model.name, x, y, start=model.example, method="lm", check=False)
     same_curve = found.rss <= informed.rss * (1 + 1e-6)
     spacing = x[1] - x[0]  # all that the data say of where a step lies
-    same_values = all(
-        abs(found.params[name] - value)
-        <= (5 * error if np.isfinite(error := informed.errors[name]) else spacing)
-        for name, value in model.example.items()
+    reach = {n: 5 * error if np.isfinite(error) else spacing for n, error in informed.errors.items()}
+    swapped = {n.translate(str.maketrans("12", "21")): value for n, value in found.params.items()}
+    return same_curve, any(
+        all(abs(params.get(n, np.inf) - true) <= reach[n] for n, true in model.example.items())
+        for params in (found.params, swapped)  # two terms of one shape may come in either order
     )
-    return same_curve, same_values
 
 
 def is_equivalent(model, other):

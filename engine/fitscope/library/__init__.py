@@ -6,8 +6,8 @@ from fitscope.library.catalogue import (
     find_model,
     meanings_of,
     model_meant_by,
-    model_with_formula,
     models,
+    name_of,
     peak_shapes,
 )
 from fitscope.library.comparison import Compared, FTest, compare, f_test
@@ -30,8 +30,8 @@ __all__ = [
     "find_model",
     "meanings_of",
     "model_meant_by",
-    "model_with_formula",
     "models",
+    "name_of",
     "peak_shapes",
     "polynomial",
     "remove_model",

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 
 from fitscope.arrays import Array, Mask
+from fitscope.drawing import to_resolution
 from fitscope.errors import InputError
 from fitscope.formula import evaluate, parse, to_text
 from fitscope.library.catalogue import find_model, peak_shapes
@@ -38,11 +39,10 @@ def add_peak(
     taken = {*setup.model().parameters, *setup.dataset.variables}
     number = next(n for n in count(1) if taken.isdisjoint(f"{name}{n}" for name in model.click))
     names = {name: f"{name}{number}" for name in model.click}
-    starts = evaluate(
-        [parse(text).expression for text in model.click.values()],
-        {"centre": x, "height": height, "fwhm": fwhm},
-    )
-    added = {name: Parameter(float(start)) for name, start in zip(names.values(), starts, strict=True)}
+    added = {
+        names[name]: replace(model.constraints.get(name, Parameter()), start=_start(text, x, height, fwhm))
+        for name, text in model.click.items()
+    }
     term = renamed(model.formula.rpartition(" + ")[0], {**names, "x": [*names_of_x(setup), "x"][0]})
     return replace(
         setup,
@@ -52,10 +52,19 @@ def add_peak(
     )
 
 
+def _start(formula: str, centre: float, height: float, fwhm: float) -> float:
+    """With no more digits than a click can mean."""
+    expression = parse(formula).expression
+    value = float(evaluate([expression], {"centre": centre, "height": height, "fwhm": fwhm})[0])
+    return to_resolution(value, (fwhm if "centre" in expression.names else abs(value)) / 200)
+
+
 def _with_baseline(setup: Setup, clicked: float) -> Setup:
     setup = replace(setup, formula="c", parameters={}, not_columns=frozenset("c"))
     low, middle, high = np.quantile(setup.problem().y, [0.1, 0.5, 0.9])
-    return setup.starting_at({"c": float(low if clicked >= middle else high)})
+    return setup.starting_at(
+        {"c": to_resolution(float(low if clicked >= middle else high), (high - low) / 200)}
+    )
 
 
 def _with_every_start(setup: Setup) -> Setup:

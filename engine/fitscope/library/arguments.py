@@ -7,11 +7,10 @@ from typing import Any
 from fitscope.errors import InputError
 from fitscope.inference.rounding import with_error
 from fitscope.library.catalogue import models
-from fitscope.library.components import Component
+from fitscope.library.comparison import criterion_text
+from fitscope.library.components import PEAK_TITLES, Component
 from fitscope.library.own import read_own_models
 from fitscope.library.suggestions import Suggestion
-
-PEAK_TITLES = ("Centre", "Height", "FWHM", "Area")
 
 
 def add_library_arguments(parser: ArgumentParser) -> None:
@@ -51,7 +50,7 @@ def models_data(query: str = "") -> list[dict[str, Any]]:
 
 def suggestions_text(suggestions: Sequence[Suggestion]) -> str:
     rows = [
-        [s.model.name, f"{s.delta_aicc:,.1f}", f"{s.weight:.0%}", s.result.verdict, s.model.formula]
+        [s.model.name, criterion_text(s.delta_aicc), f"{s.weight:.0%}", s.result.verdict, s.model.formula]
         for s in suggestions
     ]
     table = _aligned([["Suggested model", "ΔAICc", "Weight", "Verdict", "Formula"], *rows])

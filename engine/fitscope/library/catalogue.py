@@ -1,6 +1,7 @@
 """Finds models, built in or the user's own: by name, by search words, or by formula."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import cache
@@ -16,7 +17,7 @@ from fitscope.library.builtin import (
     polynomial,
 )
 from fitscope.library.entry import LibraryModel
-from fitscope.library.own import read_own_models
+from fitscope.library.own import FORMULA_SIGNS, read_own_models
 from fitscope.library.terms import additive_terms
 
 
@@ -51,14 +52,16 @@ def find_model(name: str) -> LibraryModel:
 
 def model_meant_by(text: str, variables: Iterable[str] = ("x",)) -> LibraryModel | None:
     """The model that `text` names, or None where it is a formula. A misspelt name is refused."""
-    if not isinstance(text, str) or re.search(r"[*/^+=]", text):
+    if not isinstance(text, str) or FORMULA_SIGNS.search(text):
         return None
     if found := _named(text):
         return found
     # As a formula, "gausian" would be one parameter: a flat line, fitted without complaint.
     is_words = re.fullmatch(r"[^\W\d]{4}[\w\s\-–]*", text.strip())
     if is_words and not any(name in text for name in variables if name != "x") and "x" not in text.split():
-        return find_model(text) if _close_names(text) or models(text) else None
+        titles = (key_of(title) for model in builtin_models() for title in (model.name, model.family))
+        if _close_names(text) or any(title.startswith(key_of(text)) for title in titles):
+            return find_model(text)
     return None
 
 
@@ -88,15 +91,28 @@ def meanings_of(formula: str) -> dict[str, str]:
     """What the parameters mean, as far as the library knows: all of a library model's, or those of peaks."""
     if model := model_with_formula(formula):
         return {name: meaning for name, meaning in model.meanings.items() if meaning}
+    return {
+        n: shape.meanings[_stem(n)]
+        for term, shape in _peaks_in(formula)
+        for n in term.names
+        if _stem(n) != "x"
+    }
+
+
+def name_of(formula: str) -> str:
+    """A short name for a formula: its model's, that of the peaks that it adds up, or its own start."""
+    if model := model_with_formula(formula):
+        return model.name
+    shapes = Counter(shape.name for _, shape in _peaks_in(formula))
+    return " + ".join(f"{n} × {name}" if n > 1 else name for name, n in shapes.items()) or formula[:40]
+
+
+def _peaks_in(formula: str) -> list[tuple[Node, LibraryModel]]:
     try:
         terms = additive_terms(parse(formula).expression)
     except InputError:
-        return {}
-    meanings = {}
-    for term in terms:
-        if shape := shape_of(term):
-            meanings |= {name: shape.meanings[_stem(name)] for name in term.names if name != "x"}
-    return meanings
+        return []
+    return [(term, shape) for term in terms if (shape := shape_of(term))]
 
 
 def peak_shapes() -> list[LibraryModel]:

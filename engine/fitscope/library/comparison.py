@@ -10,6 +10,7 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
+from fitscope.inference.rounding import significant
 from fitscope.library.nesting import Nesting, nesting
 from fitscope.problem import Problem
 from fitscope.problem.orthogonal import Orthogonal
@@ -32,7 +33,9 @@ class FTest:
     def __str__(self) -> str:
         extra, left = self.degrees_of_freedom
         p = "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
-        return f"F({extra}, {left:,}) = {self.f:.3g}, {p}" + " (approximate)" * self.is_approximate
+        return (
+            f"F({extra}, {left:,}) = {significant(self.f, 4)}, {p}" + " (approximate)" * self.is_approximate
+        )
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,10 @@ def deltas(criteria: Sequence[float]) -> Array:
     """How far each lies above the lowest; inf for one that is not defined."""
     lowest = min(filter(math.isfinite, criteria), default=0.0)
     return np.array([value - lowest if math.isfinite(value) else math.inf for value in criteria])
+
+
+def criterion_text(delta: float) -> str:
+    return f"{delta:.1f}" if delta < 100 else f"{delta:,.0f}" if delta < 1e6 else significant(delta, 2)
 
 
 def akaike_weights(above_lowest: Array) -> Array:

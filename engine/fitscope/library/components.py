@@ -1,6 +1,6 @@
 """A fitted formula taken apart into the terms that it adds up, with the measures of its peaks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -9,13 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.errors import InputError
 from fitscope.formula import Node, evaluate, substitute, symbol, to_text
 from fitscope.library.catalogue import shape_of
 from fitscope.library.peaks import Profile, measure_peak
 from fitscope.library.terms import additive_terms, is_polynomial
-from fitscope.problem.inputs import Predictors, as_variables, check_names
+from fitscope.problem.inputs import Predictors, as_variables
 from fitscope.progress import Progress, unwatched
 from fitscope.result import Result
+
+PEAK_TITLES = ("Centre", "Height", "FWHM", "Area")
 
 
 class Measure(NamedTuple):
@@ -41,12 +44,17 @@ class Component:
     term: Node
     known: Mapping[str, float]
 
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.term.names.difference(self.known)
+
     def predict(self, x: Predictors) -> Array:
         """This term alone. `x` is an array, or the predictors by name where there are several."""
         variables = as_variables(x)
-        if list(variables) == ["x"] and len(needed := self.term.names - self.known.keys()) == 1:
-            variables = dict.fromkeys(needed, variables["x"])
-        check_names("The component", self.term.names, [*variables, *self.known])
+        if list(variables) == ["x"] and len(self.variables) == 1:
+            variables = dict.fromkeys(self.variables, variables["x"])
+        if missing := self.variables - variables.keys():
+            raise InputError(f"{self.name} needs a value of {min(missing)}: pass the predictors by name.")
         (y,) = evaluate([self.term], {**variables, **self.known})
         return np.asarray(y + np.zeros(np.broadcast_shapes(*(v.shape for v in variables.values()))))
 
@@ -69,6 +77,17 @@ def components(result: Result, progress: Progress = unwatched) -> list[Component
         name = "Baseline" if i == len(shaped) else f"{kind} {i + 1}"
         found.append(Component(name, to_text(written), peak, term, known))
     return found
+
+
+def drawn_apart(found: Sequence[Component], x: Array) -> tuple[Array, list[Array]]:
+    """For a model that follows x: the sum of the terms that are not peaks, and a curve for each term.
+
+    A peak stands on that sum, as it does in the data. Drawn from zero it could lie far out of view.
+    """
+    curves = [c.predict(dict.fromkeys(c.variables or ["x"], x)) for c in found]
+    with np.errstate(all="ignore"):
+        ground = sum((y for c, y in zip(found, curves, strict=True) if not c.peak), np.zeros_like(x))
+        return ground, [y + ground if c.peak else y for c, y in zip(found, curves, strict=True)]
 
 
 def _peak(result: Result, term: Node, known: Mapping[str, float]) -> Peak | None:

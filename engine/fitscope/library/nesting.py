@@ -25,6 +25,7 @@ class Nesting(Enum):
     """The special case lies on a bound, or leaves a parameter idle, such as the centre of an absent peak."""
 
 
+@np.errstate(all="ignore")
 def nesting(simple: Result, full: Result, progress: Progress) -> Nesting:
     """Nested means that `full`, within its locks, ties and bounds, can exactly follow `simple`'s curves."""
     count = simple.problem.n_points
@@ -45,7 +46,8 @@ def nesting(simple: Result, full: Result, progress: Progress) -> Nesting:
     # Columns are sized as they are at the real fit, so one that has all but vanished shows as idle.
     scale = replace(large, y=target.y).linearize(full.values).norms
     singular = local.spectrum(np.maximum(scale, local.norms) + np.finfo(float).tiny, condition=1e3)[0]
-    on_bound = np.any((point.values == found.lower) | (point.values == found.upper))
+    room = np.minimum(point.values - found.lower, found.upper - point.values)
+    on_bound = np.any(room * scale < 1e-8 * target.data_norm)
     return Nesting.IRREGULAR if on_bound or singular[-1] < 1e-8 * singular[0] else Nesting.REGULAR
 
 
@@ -63,8 +65,7 @@ def _between_the_points(problem: Problem) -> Problem:
 def _typical_values(problem: Problem, fitted: Array) -> Array:
     """Values near the fit, but off any special place at which it may have ended."""
     size = np.linalg.norm(problem.curve.at(fitted, problem.variables))
-    with np.errstate(all="ignore"):
-        steps = np.nan_to_num(0.05 * size / problem.linearize(fitted).norms, posinf=0.0)
+    steps = np.nan_to_num(0.05 * size / problem.linearize(fitted).norms, posinf=0.0)
     steps *= np.random.default_rng(DEFAULT_SEED).uniform(0.5, 1, len(fitted))
     for fraction in (1, -1, 0.01, -0.01):
         values = fitted + fraction * steps

@@ -19,6 +19,7 @@ from fitscope.project.atomic import replacing
 from fitscope.project.setup import Setup
 
 MAX_NAME_LENGTH = 60
+FORMULA_SIGNS = re.compile(r"[*/^+=]")
 
 
 def models_folder() -> Path:
@@ -55,9 +56,11 @@ def save_model(
     name = " ".join(name.split())
     if not key_of(name) or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"Give the model a name of 1 to {MAX_NAME_LENGTH} characters.")
+    if sign := FORMULA_SIGNS.search(name):
+        raise InputError(f"A name cannot contain {sign[0]}, or it would be taken for a formula.")
     if builtin_named(name):
         raise InputError(f"{name} is the name of a built-in model. Choose another.")
-    if (existing := _file_of(name)) and not overwrite:
+    if (existing := own_file(name)) and not overwrite:
         raise InputError(f"You already have a model called {name}. Choose another name, or replace it.")
     setup = Setup(formula=model) if isinstance(model, str) else model
     table = {"name": name, **_table(setup, meanings or {}, example or {})}
@@ -74,7 +77,7 @@ def save_model(
 
 def remove_model(name: str) -> None:
     """Takes a model out of the user's library. Its file is renamed to end in .removed, not deleted."""
-    path = _file_of(name)
+    path = own_file(name)
     if path is None:
         raise InputError(f"You have no model of your own called {name}.")
     try:
@@ -83,7 +86,7 @@ def remove_model(name: str) -> None:
         raise InputError(f"{path} cannot be removed: {error.strerror}.") from None
 
 
-def _file_of(name: str) -> Path | None:
+def own_file(name: str) -> Path | None:
     return next((p for p, model in read_own_models()[0].items() if key_of(model.name) == key_of(name)), None)
 
 

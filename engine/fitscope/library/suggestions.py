@@ -121,6 +121,7 @@ def _ranked(
                     judged.append((trial, result))
             if len(judged) == count:
                 break
+    progress(1.0)
     if not judged:
         raise InputError(
             f"No model can be ranked on these {data.n_points:,} points. AICc needs four or more."
