@@ -45,6 +45,18 @@ def test_a_large_relative_error_is_not_undetermined(formula, x, y):
     assert fitscope.fit(formula, x, y).verdict == "best"
 
 
+def test_a_runaway_that_only_overflow_stops():
+    result = fitscope.fit("a*exp(k*x) + c", X / 2, np.append(NOISE[1:], 500))
+    assert result.verdict == "undetermined"
+    assert result.errors["k"] == np.inf
+
+
+def test_the_rest_of_a_vanished_term_is_undetermined():
+    start = {"a": 0.1, "w": 2, "p": 1, "b": 1}
+    result = fitscope.fit("a*sin(w*x + p) + b*x", X, 0.3 * X, start=start, method="lm")
+    assert {"w", "p"} <= set(result.judgement.undetermined)
+
+
 @each_problem("nist")
 def test_certified_minima_are_determined(problem):
     x, y, _ = load(problem)

@@ -1,6 +1,6 @@
 """Whether a point is a minimum, and where the ground below it ends if it is not."""
 
-from collections import deque
+import math
 from itertools import islice
 
 import numpy as np
@@ -16,13 +16,20 @@ _RUNGS = 14
 _MIXED_DIRECTIONS = 8
 
 
-def refit(problem: Problem, start: Array, steps: int, progress: Progress) -> Array:
-    """Where a careful local descent from `start` ends. Projection lets it follow curved valleys."""
+def refit(problem: Problem, start: Array, steps: int, progress: Progress, enough: float = -math.inf) -> Array:
+    """Where a careful local descent from `start` ends, or first gains less than `enough` in a step.
+
+    Projection lets it follow curved valleys.
+    """
 
     def descend(objective: Problem | Projected, values: Array) -> Array:
-        points = islice(levenberg_marquardt(objective, values, {}), steps if len(values) else 0)
-        ends = deque(((point.values, progress(0.0)) for point in points), maxlen=1)
-        return ends[0][0] if ends else values
+        level = math.inf
+        for point in islice(levenberg_marquardt(objective, values, {}), steps if len(values) else 0):
+            progress(0.0)
+            values, before, level = point.values, level, point.rss or 0.0
+            if before - level < enough:
+                break
+        return values
 
     if problem.linear.any() and not problem.linear.all():
         projected = Projected(problem)

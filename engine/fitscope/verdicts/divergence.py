@@ -26,16 +26,18 @@ def judge_divergence(outcome: Outcome, here: Site, options: Options, progress: P
     start = Site.of(outcome.first)
     if not math.isfinite(start.rss) and (not math.isfinite(here.rss) or not outcome.last.iteration):
         undefined = find_undefined(start.problem, start.values)
-        cause = undefined.sentence if undefined else "The sum of squares is too large to compute."
+        cause = undefined.sentence if undefined else "The loss is too large to compute."
         return Judgement(Verdict.DIVERGED, "The run could not start.", f"{cause} Start elsewhere.")
     limit = rate_limit(start, options) if rate else None
     unstable = bool(rate and limit and rate > limit)
     if blew_up:
         cause = outcome.reason
     elif _ran_away(start, here, unstable):
-        cause = "The sum of squares grew from {} to {}.".format(*wording.apart(start.rss, here.rss))
+        cause = "The {} grew from {} to {}.".format(
+            wording.quantity(here), *wording.apart(start.rss, here.rss)
+        )
     elif unstable and _is_doomed(here, options, progress):
-        cause = "The sum of squares has begun to grow."
+        cause = "The loss has begun to grow."
     else:
         return None
     if not rate:

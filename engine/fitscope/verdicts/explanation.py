@@ -10,7 +10,7 @@ from fitscope.result import Result
 from fitscope.verdicts.path import Path, trace_outwards, trace_path
 from fitscope.verdicts.site import Site
 from fitscope.verdicts.verdict import Remedy
-from fitscope.verdicts.wording import apart, listed
+from fitscope.verdicts.wording import apart, listed, quantity
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,10 @@ class Explanation:
     path: Path
     title: str
     caption: str
+    quantity: str
+    """The name of what is plotted."""
     span: tuple[float, float]
-    """The sums of squares that a plot should show. Rounding error is not worth magnifying."""
+    """The heights that a plot should show."""
 
     @property
     def is_logarithmic(self) -> bool:
@@ -41,7 +43,7 @@ def explain(result: Result, progress: Progress = unwatched) -> Explanation:
         lock = next(cure for cure in result.judgement.cures if cure.remedy is Remedy.LOCK)
         path = trace_outwards(here, list(lock.values)[-1], progress)
         title = f"The loss hardly depends on {path.name}."
-        finding = f"One standard error would raise the sum of squares by {here.variance:.3g}."
+        finding = f"One standard error would raise the loss by {here.variance:.3g}."
         top = here.rss + 4 * here.variance
     else:
         path = trace_path(here, Site.of(result.better.step), progress)
@@ -50,20 +52,20 @@ def explain(result: Result, progress: Progress = unwatched) -> Explanation:
     seen = np.append(path.rss[np.isfinite(path.rss)], here.rss)
     lowest = seen[seen > 0].min(initial=top)
     span = float(lowest), float(max(seen.max(), top))
-    return Explanation(path, title, f"{_method(path, here.problem.names)} {finding}", span)
+    return Explanation(path, title, f"{_method(path, here.problem.names)} {finding}", quantity(here), span)
 
 
 def _describe(path: Path) -> tuple[str, str]:
     first, last = apart(*path.rss[[0, -1]])
     if path.summit is None:
-        finding = f"The sum of squares goes from {first} to {last} and never rises."
+        finding = f"The loss goes from {first} to {last} and never rises."
         return "No barrier lies between here and the better fit.", finding
     top, place = path.rss[path.summit], f"{path.name} = {path.positions[path.summit]:.4g}"
     if np.isinf(top):
         finding = f"The model is undefined at {place}, which a descent cannot cross."
     else:
         foot, top = apart(path.rss[: path.summit].min(), top)
-        finding = f"The sum of squares must climb from {foot} to {top} at {place}, before it falls to {last}."
+        finding = f"The loss must climb from {foot} to {top} at {place}, before it falls to {last}."
     return "A barrier lies between here and the better fit.", finding
 
 

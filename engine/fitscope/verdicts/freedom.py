@@ -2,7 +2,7 @@
 
 A large error is not enough: a coefficient may be zero, or a problem ill-conditioned, and yet have one answer.
 A parameter is undetermined if others can stand in for it exactly, or if the loss, with the others re-fitted,
-levels off inside the 95% limit as it runs to infinity.
+levels off within the noise as it runs to infinity.
 """
 
 import math
@@ -11,15 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array, Mask
-from fitscope.formula import Node, derivative, is_linear, ordered
+from fitscope.formula import Node, derivative, linear_names, ordered
 from fitscope.formula.expression import ZERO
 from fitscope.progress import Progress
 from fitscope.verdicts.descent import refit
 from fitscope.verdicts.site import Site, sample_rows
 
-_LIMITS = (3.84, 5.99, 7.81, 9.49)
-"""The rise of chi-square at the edge of the joint 95% region of one, two, three and more parameters."""
+GLARING = 3.0
+"""With no check asked for, only a parameter whose error is this many times its value is followed outwards."""
+
+_ONE_SHAPE, _MORE_SHAPES = 3.84, 9.0
+"""The rise of chi-square that is within the noise: the 95% limit for a model with one nonlinear parameter.
+With more, the best fit can shape itself around a chance bump, so three standard deviations are allowed."""
 _LEVEL = 1e-2
+_EXTREME = 1e290
 _STRIDES = (0.25, 1.0, 4.0, 16.0, 64.0, 256.0)
 _FAINT = 1e-7
 """On exact data, a parameter that moves the curve by less than this fraction is still suspect."""
@@ -38,30 +43,49 @@ class Freedom(NamedTuple):
         return self.redundant + self.runaway
 
 
+class _Suspect(NamedTuple):
+    column: int
+    move: Array
+    """The change of every parameter when this one rises by its standard error."""
+
+
 def find_freedom(site: Site, progress: Progress, *, is_best: bool) -> Freedom:
-    # The residuals of a poor fit that is not known to be the best are no measure of the noise.
-    is_noise = is_best or site.rss < 0.5 * site.variation
-    limit = _LIMITS[min(site.rank, len(_LIMITS)) - 1] if is_noise else _LEVEL
-    suspects = _suspects(site, limit)
-    if site.has_full_rank and not suspects:
-        return Freedom()
     names, expression = site.problem.names, site.problem.curve.expression
-    stepped = tuple(
-        name for name in names if name in expression.names and derivative(expression, name) is ZERO
-    )
+    if overflowed := _overflowed(site):
+        return Freedom(runaway=overflowed, locks=overflowed[-1:])
+    shapes = len(names) - len(linear_names(expression, names))
+    limit = _MORE_SHAPES if shapes > 1 else _ONE_SHAPE
+    if not is_best and site.rss > 0.5 * site.variation:
+        limit = _LEVEL  # The misses of a poor fit are no measure of the noise.
+    errors, suspects = _suspects(site, limit**-0.5 if is_best else GLARING) if shapes else (site.values, [])
+    if site.has_full_rank and not suspects and site.rss > site.floor:
+        return Freedom()
+    stepped = tuple(n for n in names if n in expression.names and derivative(expression, n) is ZERO)
     redundant, locks = _redundant(site, stepped)
     runaway = np.zeros(len(names), dtype=bool)
-    for index, follow in suspects:
-        if names[index] not in redundant + stepped and not runaway[index]:
-            escaped = _escape(site, index, follow, limit, progress)
-            locks += (names[index],) * bool(escaped.any())
-            runaway |= escaped
+    for suspect in suspects:
+        name = names[suspect.column]
+        if name not in redundant + stepped and not runaway[suspect.column]:
+            trail = _escape(site, suspect, limit, progress)
+            if trail is not None:
+                locks += (name,)
+                runaway |= _is_dragged(site, trail, errors) | (np.arange(len(names)) == suspect.column)
     running = tuple(name for name, runs in zip(names, runaway, strict=True) if runs and name not in redundant)
     return Freedom(redundant, running, locks, stepped)
 
 
+def _overflowed(site: Site) -> tuple[str, ...]:
+    """A runaway that only the range of a float has stopped: an amplitude at its very edge, then its term."""
+    problem, size = site.problem, np.abs(site.values)
+    at_edge = (size > _EXTREME) | ((size < 1 / _EXTREME) & (size * site.local.norms > site.blur))
+    edge = [problem.names[index] for index in np.flatnonzero(at_edge)]
+    term = frozenset[str]().union(*(derivative(problem.curve.expression, name).names for name in edge))
+    return (*edge, *(name for name in problem.names if name in term and name not in edge))
+
+
 def _redundant(site: Site, stepped: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The parameters in the Jacobian's null space, and the fewest whose locking removes it."""
+    site = _without_vanished_terms(site)
     names = [name for name, moves in zip(site.problem.names, site.moving, strict=True) if moves]
     null = site.spectrum.directions[site.rank :] * [name not in stepped for name in names]
     involved = np.linalg.norm(null, axis=0) > 1e-6
@@ -74,22 +98,25 @@ def _redundant(site: Site, stepped: tuple[str, ...]) -> tuple[tuple[str, ...], t
     return tuple(name for name, used in zip(names, involved, strict=True) if used), tuple(locks)
 
 
-def _suspects(site: Site, limit: float) -> list[tuple[int, Array]]:
-    """Each parameter whose error rivals its value, with how all of them follow a unit change in it."""
+def _without_vanished_terms(site: Site) -> Site:
+    """On exact data a needless amplitude ends as rounding error. At zero, its whole term shows as idle."""
+    vanished = site.problem.linear & ((site.values * site.local.norms) ** 2 < site.floor) & (site.values != 0)
+    return Site(site.problem, np.where(vanished, 0.0, site.values)) if vanished.any() else site
+
+
+def _suspects(site: Site, ratio: float) -> tuple[Array, list[_Suspect]]:
+    """The standard errors, and the parameters with an unreliable one of over `ratio` times their value."""
     problem, rank, moving = site.problem, site.rank, site.moving
-    axes = site.spectrum.directions[:rank] / site.spectrum.singular[:rank, None]
+    axes = np.zeros((rank, len(moving)))
+    axes[:, moving] = site.spectrum.directions[:rank] / site.spectrum.singular[:rank, None]
     spread = np.sqrt((axes * axes).sum(axis=0))
     scatter = math.sqrt(max(site.variance, _FAINT**2 * site.variation))
-    loose = math.sqrt(limit) * scatter * spread > np.abs(site.values * site.scale)[moving]
-    if not loose.any() or is_linear(problem.curve.expression, problem.names):
-        return []
-    suspects = []
-    for column, index in zip(np.flatnonzero(loose), np.flatnonzero(moving)[loose], strict=True):
-        move = np.zeros(len(moving))
-        move[moving] = scatter * (axes[:, column] / spread[column]) @ axes / site.scale[moving]
-        if problem.names[index] in _unperiodic(problem.curve.expression) and _bends(site, 3 * move):
-            suspects.append((int(index), move / move[index]))
-    return sorted(suspects, key=lambda suspect: bool(problem.linear[suspect[0]]))
+    errors, suspects = scatter * spread / site.scale, []
+    for column in np.flatnonzero(errors > ratio * np.abs(site.values)).tolist():
+        move = scatter * (axes[:, column] / spread[column]) @ axes / site.scale
+        if problem.names[column] in _unperiodic(problem.curve.expression) and _bends(site, 3 * move):
+            suspects.append(_Suspect(column, move))
+    return errors, sorted(suspects, key=lambda suspect: bool(problem.linear[suspect.column]))
 
 
 def _unperiodic(expression: Node) -> frozenset[str]:
@@ -109,37 +136,41 @@ def _bends(site: Site, move: Array) -> bool:
     return not bend < site.variance
 
 
-def _escape(site: Site, index: int, follow: Array, limit: float, progress: Progress) -> Mask:
-    """This parameter and those that it drags far along; none if the data holds it back."""
-    for stride in (site.reach(index), -site.reach(index)):
-        end = _run_away(site, index, follow, stride, limit, progress)
-        if end is not None:
-            size = np.maximum(np.abs(site.values), 10 * math.sqrt(site.variance) / site.scale)
-            return np.asarray((np.abs(end - site.values) > size) | (np.arange(len(end)) == index))
-    return np.zeros(len(follow), dtype=bool)
+def _is_dragged(site: Site, trail: Array, errors: Array) -> Mask:
+    """The parameters that `trail` takes past their own size, or so far that their errors mean nothing."""
+    farthest, size = np.abs(trail - site.values).max(axis=0), np.abs(site.values)
+    is_far = farthest > np.maximum(size, 10 * math.sqrt(site.variance) / site.scale)
+    return np.asarray(is_far | (farthest > np.maximum(6 * errors, size / 50)))
 
 
-def _run_away(
-    site: Site, index: int, follow: Array, reach: float, limit: float, progress: Progress
-) -> Array | None:
-    """The far end of the parameter's profile, if that stays low and levels off."""
-    problem, others = site.problem, np.arange(len(follow)) != index
-    positions = site.values[index] + reach * np.array(_STRIDES)
-    if not problem.lower[index] < positions[-1] < problem.upper[index]:
+def _escape(site: Site, suspect: _Suspect, limit: float, progress: Progress) -> Array | None:
+    """Points on a way to infinity for the suspect, one to a row; None if the data holds it back."""
+    for reach in (site.reach(suspect.column), -site.reach(suspect.column)):
+        if (trail := _run_away(site, suspect, reach, limit, progress)) is not None:
+            return trail
+    return None
+
+
+def _run_away(site: Site, suspect: _Suspect, reach: float, limit: float, progress: Progress) -> Array | None:
+    """The suspect's profile in one direction, if that stays low and levels off."""
+    problem, column, values = site.problem, suspect.column, site.values
+    follow, others = suspect.move / suspect.move[column], np.arange(len(values)) != column
+    positions = values[column] + reach * np.array(_STRIDES)
+    if not problem.lower[column] < positions[-1] < problem.upper[column]:
         return None
-    values, rises = site.values, []
+    trail, rises = [], []
     for position in positions:
         progress(0.0)
-        held = problem.holding({problem.names[index]: position})
-        ahead = np.clip(values + follow * (position - values[index]), problem.lower, problem.upper)
+        held = problem.holding({problem.names[column]: position})
+        ahead = np.clip(values + follow * (position - values[column]), problem.lower, problem.upper)
         for start in (ahead, values):
-            end = refit(held, start[others], 30, progress)
+            end = refit(held, start[others], 30, progress, enough=1e-5 * site.variance)
             if (rise := (held.rss(end) - site.rss) / site.variance) < limit:
                 break
         else:
             return None
         rises.append(rise)
-        moved = np.insert(end, index, position)
-        values, follow = moved, (moved - values) / (position - values[index])
+        trail.append(np.insert(end, column, position))
+        values, follow = trail[-1], (trail[-1] - values) / (position - values[column])
     earlier, last = np.diff(rises[-3:])
-    return values if last <= max(0.7 * earlier, 1e-4) else None
+    return np.array(trail) if last <= max(0.7 * earlier, 1e-4) else None

@@ -16,7 +16,8 @@ from fitscope.verdicts import wording
 from fitscope.verdicts.descent import bottom, is_plain_minimum, refit
 from fitscope.verdicts.divergence import judge_divergence
 from fitscope.verdicts.freedom import find_freedom
-from fitscope.verdicts.notes import bound_notes, notes_on_minimum
+from fitscope.verdicts.notes import bound_notes, noise_notes, notes_on_minimum
+from fitscope.verdicts.ordinary import is_ordinary_minimum
 from fitscope.verdicts.path import trace_path
 from fitscope.verdicts.site import Site
 from fitscope.verdicts.stability import explain_pace, rehearse
@@ -29,19 +30,29 @@ _YOUNG_RUN = 200
 
 
 def judge(outcome: Outcome, options: Options, progress: Progress) -> Result:
-    return _Inquiry(outcome, options, progress).result()
+    here = Site.of(outcome.last)
+    if (
+        not options.check
+        and options.method != AUTO
+        and outcome.ending is Ending.SETTLED
+        and is_ordinary_minimum(here)
+    ):
+        judgement = wording.at_minimum(here, outcome.reason, wording.UNCHECKED, noise_notes(here))
+        return Result(outcome.last, options.method, judgement)
+    return _Inquiry(outcome, here, options, progress).result()
 
 
 class _Inquiry:
-    def __init__(self, outcome: Outcome, options: Options, progress: Progress) -> None:
-        self.outcome, self.options, self.progress = outcome, options, progress
-        self.here = Site.of(outcome.last)
+    def __init__(self, outcome: Outcome, here: Site, options: Options, progress: Progress) -> None:
+        self.outcome, self.here, self.options, self.progress = outcome, here, options, progress
         self.settled = outcome.ending is Ending.SETTLED
         self.stopped = outcome.ending is Ending.STOPPED
-        self.hurried = self.stopped and self.here.problem.n_points > _SHORT_DATA
+        self.hurried = self.stopped and here.problem.n_points > _SHORT_DATA
 
     def result(self) -> Result:
         here, options = self.here, self.options
+        if options.method == AUTO and self.stopped:
+            return self._ended(wording.unsearched(self.outcome.reason))
         if failure := judge_divergence(self.outcome, here, options, self.progress):
             return self._diverged(failure)
         if options.method == AUTO and self.settled:
@@ -53,7 +64,7 @@ class _Inquiry:
         else:
             floor = bottom(here, _DESCENT_STEPS, portion(self.progress, 0, 0.1))
         descending = floor is not here and here.is_above(floor)
-        if self.stopped and not descending and (options.method == AUTO or self.hurried):
+        if self.hurried and not descending:
             return self._ended(wording.unsearched(self.outcome.reason))
         if not options.check or (self.stopped and descending):
             best, assurance = floor, wording.UNCHECKED
@@ -131,7 +142,8 @@ class _Inquiry:
             path = trace_path(here, best, portion(self.progress, 0.9, 1))
             if in_valley and (path.summit is None or not floor.is_above(best)):
                 return wording.flat_valley(here, best, path, reason, tuple(bound_notes(here)))
-            if at_minimum:
+            # Without a barrier, a small gap is only the last of the same slope.
+            if at_minimum and (path.summit is not None or here.rss > 1.001 * best.rss):
                 return replace(
                     wording.local_minimum(here, best, path, reason), notes=tuple(bound_notes(here))
                 )

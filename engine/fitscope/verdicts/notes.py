@@ -11,19 +11,28 @@ from fitscope.verdicts.wording import listed
 
 def notes_on_minimum(site: Site, stepped: tuple[str, ...], *, thorough: bool) -> tuple[str, ...]:
     """Only a `thorough` look reads the data again."""
-    notes = [*bound_notes(site), _no_freedom(site)]
-    notes.append(chi_square_sentence(site.problem, site.values, site.degrees_of_freedom))
+    notes = [*bound_notes(site), _no_freedom(site), *noise_notes(site)]
     if stepped:
         notes.append(
             f"The curve moves only in jumps with {listed(stepped)}, so no error can be given for that."
         )
     if thorough:
-        pole = find_pole(site.problem, site.values)
-        notes += [
-            pole.sentence if pole else None,
-            _degenerate_data(site) or _explains_nothing(site) or _pattern(site),
-        ]
+        pole, plain = find_pole(site.problem, site.values), site
+        if site.problem.misfit:
+            plain = Site(site.uncertainty.scatter.informative(), site.values)
+        notes.append(pole.sentence if pole else None)
+        notes.append(_degenerate_data(site) or _explains_nothing(plain) or _pattern(plain))
     return tuple(filter(None, notes))
+
+
+def noise_notes(site: Site) -> tuple[str, ...]:
+    problem, spare = site.problem, site.problem.n_points - len(site.values)
+    # A chi-square within two of its standard deviations needs no second look at the data.
+    if problem.scale_errors or (
+        problem.misfit is None and spare > 10 and (site.rss - spare) ** 2 < 8 * spare
+    ):
+        return ()
+    return tuple(filter(None, [chi_square_sentence(problem, site.values, site.degrees_of_freedom)]))
 
 
 def bound_notes(site: Site) -> list[str]:
@@ -62,9 +71,8 @@ def _explains_nothing(site: Site) -> str | None:
     weights = np.ones(problem.n_points) if problem.sigma is None else 1 / problem.sigma
     mean = np.average(problem.y, weights=(weights / weights.max()) ** 2)
     flat = float(np.sum(((problem.y - mean) * weights) ** 2))
-    misses = float(np.sum(problem.plain_residuals(site.values) ** 2))
-    gain = flat - misses
-    if gain > 0.5 * flat or gain > 2 * max(site.rank - 1, 1) * misses / site.degrees_of_freedom:
+    gain = flat - site.rss
+    if gain > 0.5 * flat or gain > 2 * max(site.rank - 1, 1) * site.rss / site.degrees_of_freedom:
         return None
     return "The curve explains the data no better than a flat line does."
 

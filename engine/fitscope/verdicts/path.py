@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.drawing import thinned
 from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
 from fitscope.verdicts.descent import refit
@@ -14,6 +15,7 @@ from fitscope.verdicts.site import Site
 _FRACTIONS = (1 - np.cos(np.linspace(0, np.pi, 49))) / 2
 _LEADS = 2
 _STEPS = 15
+_PILOT = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def trace_path(here: Site, better: Site, progress: Progress) -> Path:
     for count, lead in enumerate(leads):
         stage = portion(progress, count / (len(leads) + 1), (count + 1) / (len(leads) + 1))
         path = _walk(here, line, lead, [lead], stage)
-        if path.rss[-1] <= better.rss + max(better.margin, 1e-3 * (here.rss - better.rss)):
+        if path.rss[-1] <= better.rss + max(_roughness(better), 1e-3 * (here.rss - better.rss)):
             arrived.append(path)
             if path.summit is None or path.rss[0] >= here.rss - here.margin:
                 return path
@@ -68,15 +70,30 @@ def _leads(here: Site, there: Site) -> list[int]:
 
 
 def _walk(here: Site, line: Array, lead: int, moved: list[int], progress: Progress) -> Path:
-    problem = here.problem
+    problem, pilot = here.problem, _pilot(here.problem)
     free = np.isin(np.arange(len(problem.names)), moved, invert=True)
     values, rss = here.values[free], np.full(len(line), np.inf)
     for i, point in enumerate(line):
+        progress(i / len(line))
         stage = portion(progress, i / len(line), (i + 1) / len(line))
-        held: Problem = problem.holding({problem.names[j]: point[j] for j in moved})
-        trial = refit(held, values if np.isfinite(held.rss(values)) else point[free], _STEPS, stage)
-        if np.isfinite(level := held.rss(trial)):
+        locks = {problem.names[j]: point[j] for j in moved}
+        held = pilot.holding(locks)
+        trial = refit(
+            held, values if np.isfinite(held.rss(values)) else point[free], _STEPS, stage, here.floor
+        )
+        if np.isfinite(level := problem.holding(locks).rss(trial)):
             values, rss[i] = trial, level
     rise = np.nan_to_num(rss - np.minimum.accumulate(rss))
-    summit = int(rise.argmax()) if rise.max() > here.margin else None
+    summit = int(rise.argmax()) if rise.max() > _roughness(here) else None
     return Path(problem.names[lead], line[:, lead], rss, held.names, summit)
+
+
+def _pilot(problem: Problem) -> Problem:
+    """Long data is re-fitted on a sample. The loss is still that of every point."""
+    return problem.subset(thinned(problem.n_points, _PILOT)) if problem.n_points > _PILOT else problem
+
+
+def _roughness(site: Site) -> float:
+    """How far a path's loss may wobble without that meaning anything."""
+    sampling = 3 * len(site.values) / _PILOT if site.problem.n_points > _PILOT else 0.0
+    return site.margin + sampling * site.rss

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.arrays import EPS, Array, Mask
-from fitscope.inference.uncertainty import UNSEEN
+from fitscope.inference.uncertainty import UNSEEN, Uncertainty
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.linearization import Spectrum
 from fitscope.step import Step
@@ -26,6 +26,11 @@ _WORST_ROUNDING = 1e-8
 def sample_rows(problem: Problem) -> slice:
     """All of a short data set, or evenly spread rows of a long one."""
     return slice(None, None, problem.n_points // _SAMPLE | 1)
+
+
+def same_loss(problem: Problem) -> float:
+    """The fraction by which two losses may differ and still count as the same."""
+    return min(_SAME_LOSS, _SAME_CHI_SQUARE / problem.n_points)
 
 
 def affordable(problem: Problem, steps: int) -> int:
@@ -70,9 +75,8 @@ class Site:
     @cached_property
     def margin(self) -> float:
         """Sums of squares closer than this are the same."""
-        points = self.problem.n_points
-        rounding = 4 * self.blur * math.sqrt(self.rss / points)
-        return min(_SAME_LOSS, _SAME_CHI_SQUARE / points) * self.rss + rounding + self.floor
+        rounding = 4 * self.blur * math.sqrt(self.rss / self.problem.n_points)
+        return same_loss(self.problem) * self.rss + rounding + self.floor
 
     def is_above(self, other: Site) -> bool:
         return not self.rss <= other.rss + min(self.margin, other.margin)
@@ -113,11 +117,17 @@ class Site:
     def degrees_of_freedom(self) -> int:
         return self.problem.n_points - self.rank
 
-    @property
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.problem, self.values, self.local)
+
+    @cached_property
     def variance(self) -> float:
         """The rise of the sum of squares that one standard error stands for."""
         if not self.problem.scale_errors:
             return 1.0
+        if self.problem.misfit and math.isfinite(softened := self.uncertainty.variances.loss):
+            return max(softened, self.floor)
         return max(self.rss / max(self.degrees_of_freedom, 1), self.floor)
 
     def reach(self, index: int) -> float:

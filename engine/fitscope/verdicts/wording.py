@@ -29,12 +29,17 @@ def apart(first: float, second: float) -> tuple[str, str]:
     return f"{first:.{digits}g}", f"{second:.{digits}g}"
 
 
+def quantity(site: Site) -> str:
+    """What is minimised, in words."""
+    return "minimised sum" if site.problem.misfit else "sum of squares"
+
+
 def _fall(here: Site, there: Site) -> str:
     return "from {} to {}".format(*apart(here.rss, there.rss))
 
 
 def at_minimum(site: Site, reason: str, assurance: str, notes: tuple[str, ...]) -> Judgement:
-    evidence = f"The sum of squares is {site.rss:.6g}. {reason} {assurance}".replace("  ", " ")
+    evidence = f"The {quantity(site)} is {site.rss:.6g}. {reason} {assurance}".replace("  ", " ")
     if assurance == UNCHECKED:
         return Judgement(Verdict.CONVERGED, "At a minimum.", evidence, (), notes)
     return Judgement(Verdict.BEST, "Best fit found.", evidence, (), notes)
@@ -67,7 +72,7 @@ def local_minimum(here: Site, better: Site, path: Path, reason: str) -> Judgemen
     else:
         headline, between = "Stuck in a local minimum.", "beyond a barrier"
     evidence = (
-        f"The sum of squares falls {_fall(here, better)} at {path.name} = {becomes} (now {was}), {between}."
+        f"The {quantity(here)} falls {_fall(here, better)} at {path.name} = {becomes} (now {was}), {between}."
     )
     return Judgement(Verdict.LOCAL_MINIMUM, headline, f"{evidence} {reason} Go to the better fit.", (GO,))
 
@@ -75,7 +80,7 @@ def local_minimum(here: Site, better: Site, path: Path, reason: str) -> Judgemen
 def flat_valley(here: Site, better: Site, path: Path, reason: str, notes: tuple[str, ...]) -> Judgement:
     was, becomes = apart(*path.positions[[0, -1]])
     evidence = (
-        f"The curve looks right, but the sum of squares falls {_fall(here, better)}, with no barrier, "
+        f"The curve looks right, but the {quantity(here)} falls {_fall(here, better)}, with no barrier, "
         f"as {path.name} goes from {was} to {becomes} and the others follow. {reason} Go to the better fit."
     )
     return Judgement(Verdict.FLAT_VALLEY, "Stalled in a flat valley.", evidence, (GO,), notes)
@@ -87,7 +92,7 @@ def unfinished(
     headline = "Not finished." if CONTINUE in cures else "Stalled short of a minimum."
     advice = " or ".join(cure.label[0].lower() + cure.label[1:] for cure in cures)
     evidence = (
-        f"{reason} The sum of squares can still fall {_fall(here, lower)}. {advice[0].upper()}{advice[1:]}."
+        f"{reason} The {quantity(here)} can still fall {_fall(here, lower)}. {advice[0].upper()}{advice[1:]}."
     )
     return Judgement(Verdict.UNFINISHED, headline, evidence, cures, notes)
 
