@@ -14,7 +14,7 @@ import numpy as np
 
 from fitscope.arrays import EPS, Array
 from fitscope.optimizers.method import Method, Point, Points, Settings
-from fitscope.optimizers.trust_region import Subproblem, Trial
+from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
 from fitscope.problem import Linearization, Objective
 
 _DIGITS = 1e-11
@@ -37,7 +37,7 @@ def levenberg_marquardt(
     here = here or objective.linearize(start)
     if not math.isfinite(here.rss):
         return "The model is undefined at the start."
-    descent = _Descent(objective, start, here)
+    descent = Descent(objective, start, here)
     while not (reason := descent.reason_to_stop()):
         if descent.is_one_step_away():
             last = descent.local.here.shifted(descent.full.values - descent.local.values)
@@ -49,11 +49,12 @@ def levenberg_marquardt(
     return reason
 
 
-class _Descent:
+class Descent:
+    """The method's state: `local` is where it stands, and `full` is the undamped step from there."""
+
     def __init__(self, objective: Objective, start: Array, here: Linearization) -> None:
         self._objective, self._scale = objective, here.norms
-        is_bounded = any(map(math.isfinite, objective.lower.tolist() + objective.upper.tolist()))
-        self._box = (objective.lower, objective.upper) if is_bounded else None
+        self._box = box_of(objective)
         self._rounding = EPS * objective.data_norm * math.sqrt(len(start) / objective.n_points)
         self._curvature: Array | None = None
         self._rate = 1.0

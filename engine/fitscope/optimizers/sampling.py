@@ -5,13 +5,13 @@ pins it down and the next larger sample agrees with it. Otherwise the descent be
 """
 
 import math
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.optimizers.lm import Descent
+from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
 from fitscope.problem import Linearization, Objective, Problem
 
 _GROWTH = 16
@@ -60,28 +60,36 @@ def _confirmed(larger: Objective, reached: _Reached | None) -> Linearization | N
     if not (math.isfinite(here.gram.trace()) and scatter / 1.3 <= reached.variance <= scatter * 1.3):
         return None
     by_chance = (len(here.gradient) + 5) * 4 * scatter * larger.n_points / reached.n_points
-    return here if -float(here.newton_step() @ here.gradient) <= by_chance else None
+    return here if _full_step(larger, reached.path[-1], here).promised <= by_chance else None
+
+
+def _full_step(objective: Objective, values: Array, here: Linearization) -> Trial:
+    return Subproblem(values, here, np.where(here.norms > 0, here.norms, 1.0), box_of(objective)).trial(
+        math.inf
+    )
 
 
 def _descend(sample: Problem, start: Array, path: list[Array], here: Linearization | None) -> _Reached | None:
     """Goes on from the end of `path`, or from `start`, to within the noise of the sample's minimum."""
     values = path[-1] if path else start
     local = here or sample.linearize(values)
-    steps: list[tuple[Array, float]] = []
-    first_rss = local.rss
-    for point in islice(levenberg_marquardt(sample, values, {}, local), _MOST_STEPS):
-        fall, local = local.rss - (point.rss or 0.0), point.linearization or local
-        variance = local.rss / sample.n_points
-        steps.append((point.values, local.rss))
-        noise = 10 * len(values) * variance
-        if fall < 10 * noise and -float((step := local.newton_step()) @ local.gradient) < variance:
-            end = np.clip(point.values + step, sample.lower, sample.upper)
-            # A start that the sample cannot improve on may well be better than the sample's minimum.
-            if not path and (first_rss < local.rss + noise or not _is_pinned(sample, end, local)):
-                return None
-            gains = [values for values, rss in steps if rss > local.rss + noise]
-            return _Reached([*path, *gains, end], variance, sample.n_points)
-    return None
+    if not math.isfinite(local.rss):
+        return None
+    descent, losses = Descent(sample, values, local), [local.rss]
+    steps: list[Array] = []
+    while descent.full.promised > len(start) * local.rss / sample.n_points:
+        if len(steps) == _MOST_STEPS or descent.reason_to_stop() or not descent.step():
+            return None
+        local = descent.local.here
+        steps.append(descent.local.values)
+        losses.append(local.rss)
+    variance = local.rss / sample.n_points
+    noticeable = local.rss + 10 * len(start) * variance
+    # A start that the sample cannot improve on may well be better than the sample's minimum.
+    if not path and (losses[0] < noticeable or not _is_pinned(sample, descent.full.values, local)):
+        return None
+    gains = [values for values, rss in zip(steps, losses[1:], strict=True) if rss > noticeable]
+    return _Reached([*path, *gains, descent.full.values], variance, sample.n_points)
 
 
 def _is_pinned(sample: Problem, values: Array, local: Linearization) -> bool:

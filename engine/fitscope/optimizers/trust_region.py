@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array, Mask
-from fitscope.problem import Linearization
+from fitscope.problem import Linearization, Objective
 from fitscope.problem.linearization import RANK_TOLERANCE
 
 Box = tuple[Array, Array]
@@ -25,11 +25,16 @@ class Trial(NamedTuple):
     """The fall in the sum of squares that the linearization predicts."""
 
 
+def box_of(objective: Objective) -> Box | None:
+    """None where no parameter has a bound."""
+    is_bounded = any(map(math.isfinite, objective.lower.tolist() + objective.upper.tolist()))
+    return (objective.lower, objective.upper) if is_bounded else None
+
+
 class Subproblem:
     def __init__(
         self, values: Array, here: Linearization, scale: Array, box: Box | None, moving: Mask | None = None
     ) -> None:
-        """`box` is None where no parameter has a bound."""
         if box and moving is None and (blocked := _pushed_out(box, values, -here.gradient)).any():
             moving = ~blocked
         self.values, self.here, self.scale, self._box, self._moving = values, here, scale, box, moving
@@ -50,7 +55,7 @@ class Subproblem:
     def trial(self, radius: float) -> Trial:
         """The best point within `radius` and the box."""
         components = self._components(radius)
-        step = np.dot(components, self._directions) / self.scale
+        step = np.array(components).dot(self._directions) / self.scale
         values, length = self.values + step, math.hypot(*components)
         if self._box and ((values < self._box[0]) | (values > self._box[1])).any():
             if (blocked := _pushed_out(self._box, self.values, step)).any():

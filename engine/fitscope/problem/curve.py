@@ -71,7 +71,7 @@ class Curve:
         return self._value_tape.run(inputs)[0]
 
     def _inputs(self, values: Array, variables: Mapping[str, Array]) -> list[Value]:
-        free = values if values.ndim == 1 else np.moveaxis(values, -1, 0)[..., None]
+        free = values if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))[..., None]
         return [*free, *self.held.values(), *[variables[name] for name in self.model.variables]]
 
     def _compile(self, wanted: tuple[str, ...]) -> Tape:

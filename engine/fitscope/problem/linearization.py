@@ -36,6 +36,10 @@ class Linearization:
         self.rss = float(gram[-1, -1])
         self.gradient: Array = gram[-1, :-1]
         """J'r, which is half the gradient of the sum of squares."""
+        squares = gram.diagonal()[:-1]
+        self._squares_fit = all(1e-290 < square < 1e290 for square in squares.tolist())
+        if self._squares_fit:
+            self.norms = np.sqrt(squares)
 
     @classmethod
     def of_root(cls, root: Array) -> Linearization:
@@ -51,14 +55,8 @@ class Linearization:
         return self._factorize()
 
     @cached_property
-    def _squares_fit(self) -> bool:
-        return all(1e-290 < square < 1e290 for square in self.gram.diagonal()[:-1].tolist())
-
-    @cached_property
     def norms(self) -> Array:
         """The length of each column of J: the natural unit of each parameter is its reciprocal."""
-        if self._squares_fit:
-            return np.sqrt(self.gram.diagonal()[:-1])
         return np.asarray(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0))
 
     def spectrum(self, scale: Array, moving: Mask | None = None, *, condition: float = 3e5) -> Spectrum:
@@ -68,14 +66,13 @@ class Linearization:
         eps * condition^2.
         """
         columns = slice(len(scale)) if moving is None else np.flatnonzero(moving)
-        scale = scale[columns]
+        scale = scale if moving is None else scale[columns]
         if self._squares_fit and len(scale):
-            squares, vectors = np.linalg.eigh(self.gram[columns][:, columns] / scale / scale[:, None])
+            rows = self.gram[:, columns] / scale
+            squares, vectors = np.linalg.eigh(rows[columns] / scale[:, None])
             if squares[0] * condition**2 > squares[-1]:
                 singular, directions = np.sqrt(squares[::-1]), vectors.T[::-1]
-                return Spectrum(
-                    singular, directions, directions @ (self.gradient[columns] / scale) / singular
-                )
+                return Spectrum(singular, directions, directions.dot(rows[-1]) / singular)
         left, singular, directions = np.linalg.svd(self.root[:, columns] / scale, full_matrices=False)
         return Spectrum(singular, directions, self.root[:, -1] @ left)
 
@@ -94,6 +91,8 @@ class Linearization:
         """What this linearization predicts of the point that is `step` away."""
         move = np.eye(len(step) + 1)
         move[:-1, -1] = step
+        if not self._squares_fit:
+            return Linearization.of_root(self.root @ move)
         return Linearization(move.T @ self.gram @ move, lambda: self.root @ move)
 
     def eliminating(self, solved: Mask) -> Linearization:

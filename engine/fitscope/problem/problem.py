@@ -16,7 +16,7 @@ from fitscope.formula.tape import Value
 from fitscope.problem.curve import Curve
 from fitscope.problem.linearization import Linearization, triangle
 
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 10_000
 """Long data is evaluated in blocks of this many rows, so that temporaries stay in the cache."""
 
 Rows = slice | Indices
@@ -31,6 +31,9 @@ class Misfit(Protocol):
     def system(
         self, problem: Problem, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool
     ) -> Array: ...
+
+    def telling(self, heights: Array) -> Array:
+        """The weighted y, as far as its rounding error reaches the fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,8 @@ class Problem:
 
     @cached_property
     def data_norm(self) -> float:
-        return float(np.linalg.norm(self.y if self.sigma is None else self.y / self.sigma))
+        heights = self.y if self.sigma is None else self.y / self.sigma
+        return float(np.linalg.norm(heights if self.misfit is None else self.misfit.telling(heights)))
 
     @cached_property
     def linear(self) -> Mask:
@@ -117,7 +121,7 @@ class Problem:
             return self.misfit.residuals(self, values, rows)
 
     def plain_system(self, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool) -> Array:
-        y = self.y[..., rows]
+        y = self.y if rows is ALL else self.y[..., rows]
         out = np.empty((*values.shape[:-1], len(self.names if wanted is None else wanted) + 1, y.shape[-1]))
         curve = self.curve.fill(out, values, self.variables_at(rows), wanted, limits=limits)
         np.subtract(curve, y, out=out[..., -1, :])
@@ -129,18 +133,22 @@ class Problem:
         self, values: Array, rows: Rows = ALL, wanted: Sequence[str] | None = None
     ) -> tuple[Array, Array]:
         """The residuals' derivatives by `wanted` as rows, with the residuals last; and its Gram matrix."""
-        build = Problem.plain_system if self.misfit is None else self.misfit.system
         with np.errstate(all="ignore"):
-            system = build(self, values, rows, wanted, False)
-            gram = system @ system.mT
+            system = self._system(values, rows, wanted, False)
+            gram = _gram_of(system)
             if values.ndim == 1:
-                if not math.isfinite(gram.trace()) and math.isfinite(gram[-1, -1]):
-                    system = build(self, values, rows, wanted, True)
-                    gram = system @ system.mT
+                if _has_lost_slopes(gram):
+                    system = self._system(values, rows, wanted, True)
+                    gram = _gram_of(system)
             elif len(redo := np.flatnonzero(np.isfinite(gram[:, -1, -1]) & ~np.isfinite(gram.sum((1, 2))))):
-                system[redo] = again = build(self.members(redo), values[redo], rows, wanted, True)
-                gram[redo] = again @ again.mT
+                system[redo] = again = self.members(redo)._system(values[redo], rows, wanted, True)
+                gram[redo] = _gram_of(again)
         return system, gram
+
+    def _system(self, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool) -> Array:
+        if self.misfit is None:
+            return self.plain_system(values, rows, wanted, limits)
+        return self.misfit.system(self, values, rows, wanted, limits)
 
     def gram(self, values: Array, wanted: Sequence[str] | None = None) -> Array:
         if self.n_points <= BLOCK_ROWS:
@@ -171,3 +179,17 @@ class Problem:
             return triangle(np.concatenate(parts))
 
         return Linearization(self.gram(values, wanted), factorize)
+
+
+def _gram_of(system: Array) -> Array:
+    rows, points = system.shape[-2:]
+    if rows in (2, 3, 5) and points > 500:
+        # BLAS multiplies matrices in tiles of four rows, and is slow on the remainder.
+        return np.asarray(np.vecdot(system[..., None, :], system[..., None, :, :]))
+    return system @ system.mT
+
+
+def _has_lost_slopes(gram: Array) -> bool:
+    """Whether the residuals are finite although a derivative is not."""
+    squares = gram.diagonal().tolist()
+    return not math.isfinite(sum(squares)) and math.isfinite(squares[-1])
