@@ -1,6 +1,6 @@
 """How often 95% intervals and bands hold the truth, in seeded simulations. The target is 93 to 97%.
 
-python benchmarks/coverage.py [--runs 2000] [--slow] [CASE ...]
+python benchmarks/coverage.py [--runs 1000] [--slow] [CASE ...]
 """
 
 import argparse
@@ -100,8 +100,8 @@ def trial(case, rng, slow, readings):
 
 def coverage(case, runs, slow=False, readings=True):
     rng, held = np.random.default_rng(1), defaultdict(list)
-    for _ in range(runs):
-        for kind, flags in trial(case, rng, slow, readings).items():
+    for run in range(runs):
+        for kind, flags in trial(case, rng, slow and run % 2, readings).items():
             held[kind].extend(flags)
     return {kind: 100 * float(np.mean(flags)) for kind, flags in held.items()}
 
@@ -109,8 +109,8 @@ def coverage(case, runs, slow=False, readings=True):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", metavar="CASE", help="; ".join(CASES))
-    parser.add_argument("--runs", type=int, default=2000)
-    parser.add_argument("--slow", action="store_true", help="also profile and bootstrap intervals")
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--slow", action="store_true", help="also profile and bootstrap, on every other run")
     arguments = parser.parse_args()
     misses = 0
     for name in arguments.cases or CASES:

@@ -285,3 +285,30 @@ def test_intervals_and_bands_cover_the_truth(case):
     script = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "coverage.py"))
     found = script["coverage"](script["CASES"][case], 600, readings=False)
     assert all(93 <= share <= 97 for share in found.values()), found
+
+
+@pytest.mark.parametrize("keywords", [{}, {"weights": "relative"}], ids=str)
+def test_refits_follow_a_curved_valley(keywords):
+    y = (10 * np.exp(-0.8 * X) + 1) * (1 + 0.02 * NOISE)
+    near, far = (fitscope.fit("a*exp(-k*x) + c", X + shift, y, **keywords) for shift in (0, 100))
+    assert far.bootstrap(60).intervals["k"] == pytest.approx(near.bootstrap(60).intervals["k"], rel=1e-3)
+    assert far.profile("c")["c"].high == pytest.approx(near.profile("c")["c"].high, rel=1e-3)
+
+
+def test_bootstrap_gives_no_certainty_on_a_bound():
+    counts = np.random.default_rng(0).poisson(30 * np.exp(-6 * (X - 2) ** 2))
+    result = fitscope.fit("h*exp(-6*(x-2)^2) + b", X, counts, weights="poisson", bounds={"b": (0, None)})
+    low, high = result.bootstrap(60).intervals["b"]
+    assert low == 0 and high > 1 / 25
+
+
+def test_the_profile_of_a_centred_coefficient_is_a_true_profile():
+    counts = np.random.default_rng(2).poisson(1 + X * X / 4)
+    near, far = (fitscope.fit("a + b*x + c*x^2", X + shift, counts, weights="poisson") for shift in (0, 2000))
+    assert far.problem.names != near.problem.names
+    profiles = far.profile()
+    assert profiles["c"].low == pytest.approx(near.profile()["c"].low, rel=1e-4)
+    edge = fitscope.fit(
+        "a + b*x + c*x^2", X + 2000, counts, weights="poisson", fixed={"a": profiles["a"].high}
+    )
+    assert edge.step.rss - far.step.rss == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-3)

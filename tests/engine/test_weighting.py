@@ -223,3 +223,9 @@ def test_a_tie_equals_its_substitution():
     assert tied.errors["c"] == pytest.approx(written.errors["a"] / 10)
     assert tied.summary().parameters[2].note == "tied"
     assert list(tied.profile()) == ["a", "k"]
+
+
+def test_an_instruments_overflow_value_is_only_an_outlier():
+    result = fitscope.fit(DECAY, X, np.where(np.arange(40) == 4, -9.9e37, NOISY), loss="cauchy")
+    assert result.errors == pytest.approx(fit(NOISY).errors, rel=0.3)
+    assert result.bootstrap(100).intervals["k"] == pytest.approx(result.intervals()["k"], rel=0.05)

@@ -11,8 +11,8 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import evaluate
-from fitscope.inference.estimates import parameter_estimates
-from fitscope.inference.profile import why_no_intervals
+from fitscope.inference.estimates import ON_A_BOUND, Estimate, parameter_estimates
+from fitscope.inference.profile import MAX_REFIT_STEPS, why_no_intervals
 from fitscope.inference.uncertainty import Interval
 from fitscope.optimizers.batch import descend
 from fitscope.problem.deviance import Poisson, Relative
@@ -47,19 +47,15 @@ def bootstrap(result: Result, samples: int, level: float, seed: int, progress: P
     known = {**dict(zip(curve.names, fitted.T, strict=True)), **curve.held}
     columns = evaluate([curve.reported[e.name] for e in estimates], known)
     drawn = {e.name: np.broadcast_to(c, len(fitted)).copy() for e, c in zip(estimates, columns, strict=True)}
-    tails = [(1 - level) / 2, (1 + level) / 2]
-    # A refit does not move a parameter that the data cannot see, and that must not pass for certainty.
-    intervals = {
-        e.name: Interval(
-            *(
-                np.quantile(drawn[e.name], tails, method="weibull").tolist()
-                if math.isfinite(e.error)
-                else (e.low, e.high)
-            )
-        )
-        for e in estimates
-    }
-    return Bootstrap(drawn, intervals)
+    return Bootstrap(drawn, {e.name: _interval(e, drawn[e.name], level) for e in estimates})
+
+
+def _interval(linear: Estimate, drawn: Array, level: float) -> Interval:
+    low, high = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], method="weibull").tolist()
+    if math.isinf(linear.error) or linear.note == ON_A_BOUND:
+        # Refits may not move such a parameter at all, and that must not pass for certainty.
+        return Interval(min(low, linear.low), max(high, linear.high))
+    return Interval(low, high)
 
 
 def _refits(result: Result, samples: int, rng: np.random.Generator, progress: Progress) -> Array:
@@ -69,7 +65,14 @@ def _refits(result: Result, samples: int, rng: np.random.Generator, progress: Pr
         count = min(size, samples - first)
         stage = portion(progress, first / samples, (first + count) / samples)
         redrawn = replace(problem, y=_redraw(result, count, rng))
-        batch = descend(redrawn, np.tile(result.values, (count, 1)), tolerance=1e-9, progress=stage)
+        batch = descend(
+            redrawn,
+            np.tile(result.values, (count, 1)),
+            max_steps=MAX_REFIT_STEPS,
+            tolerance=1e-9,
+            project=True,
+            progress=stage,
+        )
         parts.append(batch.values)
     return np.concatenate(parts)
 
@@ -86,11 +89,9 @@ def _redraw(result: Result, count: int, rng: np.random.Generator) -> Array:
         means = np.maximum(curve, 0.0) / variance
         counts = rng.poisson(np.minimum(means, 1e15), shape)
         return np.asarray(variance * np.where(means < 1e15, counts, means))
-    pool = scatter.standardized - scatter.standardized.mean()
+    pool = scatter.standardized - (np.median if scatter.robust else np.mean)(scatter.standardized)
     if scatter.robust:
-        noise = rng.choice(pool - np.median(pool), shape) * np.sqrt(
-            variance / uncertainty.variances.point * len(pool) / dof
-        )
+        noise = rng.choice(pool, shape) * np.sqrt(variance / uncertainty.variances.point * len(pool) / dof)
     elif dof > 1 and pool.std() > scatter.rounding:
         noise = rng.choice(pool / pool.std(), shape) * np.sqrt(variance)
     else:

@@ -41,6 +41,8 @@ class Reading:
     @property
     def text(self) -> str:
         nearer = min(self.high - self.value, self.value - self.low)
+        if math.isinf(self.high - self.low):
+            nearer = min(nearer, abs(self.value))
         return "none" if math.isnan(self.value) else rounded(self.value, nearer / 2)
 
     @property
@@ -87,13 +89,16 @@ def read_x(result: Result, ys: ArrayLike, level: float, replicates: int, progres
     def band(x: Array) -> Band:
         return band_at(result, {name: x}, level, replicates)
 
-    grid = _grid(data, lambda x: result.problem.curve.at(result.values, {name: x}))
+    def curve(x: Array) -> Array:
+        return result.problem.curve.at(result.values, {name: x})
+
+    grid = _grid(data, curve)
     on_grid, crossings = band(grid), list[_Crossing]()
     for query, y in enumerate(given):
         progress(0.5 * query / len(given))
         crossings += _crossings(query, y, grid, on_grid, (first, last))
     found: list[list[_Solution]] = [[] for _ in given]
-    for crossing, solution in zip(crossings, _refine(crossings, given, band, progress), strict=True):
+    for crossing, solution in zip(crossings, _refine(crossings, given, curve, band, progress), strict=True):
         found[crossing.query].append(solution)
     return [r for y, each in zip(given.tolist(), found, strict=True) for r in _readings(y, each, first, last)]
 
@@ -157,29 +162,35 @@ def _crossings(query: int, y: float, grid: Array, band: Band, data: tuple[float,
 
 
 def _refine(
-    crossings: list[_Crossing], given: Array, band: Callable[[Array], Band], progress: Progress
+    crossings: list[_Crossing],
+    given: Array,
+    curve: Callable[[Array], Array],
+    band: Callable[[Array], Band],
+    progress: Progress,
 ) -> list[_Solution]:
     if not crossings:
         return []
     y = given[[crossing.query for crossing in crossings]]
     solution, low, high = np.array([crossing[1:] for crossing in crossings]).transpose(1, 2, 0)
-    before, after = band(solution[0]).y - y, band(solution[1]).y - y
-    x = _bisect(lambda x: np.sign(band(x).y - y) == np.sign(before), solution[0], solution[1], progress)
+    before, after = curve(solution) - y
+    x = _bisect(lambda x: np.sign(curve(x) - y) == np.sign(before), solution[0], solution[1], 52, progress)
     size = np.maximum(np.abs(y), np.maximum(np.abs(before), np.abs(after)))
-    is_root = np.abs(band(x).y - y) <= 1e-6 * size
+    is_root = np.abs(curve(x) - y) <= 1e-6 * size
 
     def contains(x: Array) -> Mask:
         there = band(x)
         return (there.low <= y) & (y <= there.high)
 
-    lows = _bisect(contains, np.minimum(low[0], x), low[1], progress)
-    highs = _bisect(contains, np.maximum(high[0], x), high[1], progress)
+    inner = np.array([np.minimum(low[0], x), np.maximum(high[0], x)])
+    lows, highs = _bisect(contains, inner, np.array([low[1], high[1]]), 30, progress)
     return list(map(_Solution, x.tolist(), lows.tolist(), highs.tolist(), is_root.tolist()))
 
 
-def _bisect(holds: Callable[[Array], Mask], inner: Array, outer: Array, progress: Progress) -> Array:
+def _bisect(
+    holds: Callable[[Array], Mask], inner: Array, outer: Array, halvings: int, progress: Progress
+) -> Array:
     """The last point from `inner` towards `outer` at which `holds` is still true."""
-    for _ in range(52):
+    for _ in range(halvings):
         progress(0.5)
         middle = (inner + outer) / 2
         inside = holds(middle)

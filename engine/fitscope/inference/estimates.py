@@ -17,6 +17,8 @@ from fitscope.inference.rounding import rounded, with_error
 if TYPE_CHECKING:
     from fitscope.result import Result
 
+ON_A_BOUND = "on a bound"
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -81,7 +83,7 @@ def parameter_estimates(result: Result, level: float) -> list[Estimate]:
             "locked": name in problem.curve.held,
             "undetermined": math.isinf(error),
             "tied": not is_free(result, name),
-            "on a bound": value in (lowest, highest),
+            ON_A_BOUND: value in (lowest, highest),
         }
         note = next((text for text, applies in notes.items() if applies), "")
         estimates.append(Estimate(name, value, error, max(low, lowest), min(high, highest), note))

@@ -8,22 +8,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array, Mask
 from fitscope.errors import InputError
-from fitscope.formula import is_linear
+from fitscope.formula import is_linear, number, substitute, symbol
 from fitscope.inference.estimates import Estimate, is_free, parameter_estimates
 from fitscope.optimizers.batch import damped_steps, descend, grams
+from fitscope.optimizers.method import Point
 from fitscope.problem.inputs import check_names
 from fitscope.progress import Progress, portion, unwatched
+from fitscope.step import Step
 
 if TYPE_CHECKING:
     from fitscope.result import Result
 
+MAX_REFIT_STEPS = 2_000
+"""Generous, because a refit that stops short along a curved valley makes an interval too narrow."""
 _STRIDES = 5
 """Points from the best value to each end of the interval, where the profile is a parabola."""
 _MAX_POINTS = 60
@@ -51,7 +55,7 @@ class Profile:
         reach = max(
             [*(2 * abs(end - best) for end in ends), 20 * error if error < math.inf else 10 * abs(best)]
         )
-        return self.values[np.abs(self.values - best) <= reach]
+        return np.asarray(self.values[np.abs(self.values - best) <= reach])
 
 
 class _Visit(NamedTuple):
@@ -131,7 +135,7 @@ def _refit(result: Result, index: int, value: float, starts: Array, progress: Pr
     held = result.problem.holding({result.problem.names[index]: value})
     starts = np.delete(starts, index, axis=1)
     if held.names:
-        batch = descend(held, starts, project=True, progress=progress)
+        batch = descend(held, starts, max_steps=MAX_REFIT_STEPS, project=True, progress=progress)
         others, rss = batch.values[batch.rss.argmin()], float(batch.rss.min())
     else:
         others, rss = starts[0], held.rss(starts[0])
@@ -140,7 +144,7 @@ def _refit(result: Result, index: int, value: float, starts: Array, progress: Pr
 
 def _is_parabola(result: Result) -> bool:
     problem = result.problem
-    is_exact = result.step.rss < (_RESOLVED * result.uncertainty.scatter.rounding) ** 2
+    is_exact = result.step.rss <= (_RESOLVED * result.uncertainty.scatter.rounding) ** 2
     return (is_exact and problem.scale_errors) or (
         problem.misfit is None and is_linear(problem.curve.expression, problem.names)
     )
@@ -150,18 +154,41 @@ def _is_parabola(result: Result) -> bool:
 def _profile(result: Result, estimate: Estimate, level: float, progress: Progress) -> Profile:
     problem, name, threshold = result.problem, estimate.name, result.uncertainty.multiplier(level)
     is_bounded = np.isfinite([problem.lower, problem.upper]).any()
-    if name not in problem.names or (_is_parabola(result) and not is_bounded):
-        if math.isinf(estimate.error):
-            return Profile(name, -math.inf, math.inf, np.array([estimate.value]), np.zeros(1), threshold)
+    is_straight = _is_parabola(result) and not is_bounded
+    if math.isinf(estimate.error) and (is_straight or name not in problem.names):
+        return Profile(name, -math.inf, math.inf, np.array([estimate.value]), np.zeros(1), threshold)
+    if is_straight:
         taus = threshold * np.linspace(-1.2, 1.2, 13)
         values = estimate.value + estimate.error * taus
         return Profile(name, estimate.low, estimate.high, values, np.abs(taus), threshold)
-    index = problem.names.index(name)
+    if name not in problem.names:
+        result = _exposing(result, name)
+    index = result.problem.names.index(name)
     down = _Walk(result, index, -1, threshold, portion(progress, 0.0, 0.5))
     up = _Walk(result, index, 1, threshold, portion(progress, 0.5, 1.0))
     low, high = down.end(), up.end()
     values, taus = np.array(sorted({v.values[index]: v.tau for v in down.visits + up.visits}.items())).T
     return Profile(name, low, high, values, taus, threshold)
+
+
+def _exposing(result: Result, name: str) -> Result:
+    """A recast fit in which the user's parameter, a linear blend of the centred ones, replaces one of them."""
+    curve, uncertainty = result.problem.curve, result.uncertainty
+    blend, (slopes,) = curve.reported[name], uncertainty.gradients([curve.reported[name]])
+    index = int(np.nanargmax(np.abs(slopes * uncertainty.traces().diagonal())))
+    old = symbol(curve.names[index])
+    solved = (symbol(name) - substitute(blend, {old: number(0)})) / float(slopes[index])
+    names = tuple(name if i == index else own for i, own in enumerate(curve.names))
+    curve = replace(
+        curve,
+        expression=substitute(curve.expression, {old: solved}),
+        names=names,
+        reported={name: symbol(name)},
+    )
+    values = np.where(np.arange(len(names)) == index, result.params[name], result.values)
+    return replace(
+        result, step=Step(replace(result.problem, curve=curve), result.n_steps, Point(values, None))
+    )
 
 
 class _Walk:

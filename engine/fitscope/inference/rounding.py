@@ -20,7 +20,9 @@ def significant(value: float, digits: int = 6) -> str:
 
 def near_one(value: float) -> str:
     """For R² and correlations: with enough decimals to show how far short of 1 it falls."""
-    if not 0.99 < abs(value) < 1:
+    if abs(value) <= 0.99:
+        return f"{round(value, 4) + 0.0:.4f}"
+    if not abs(value) < 1:
         return significant(value, 4)
     return f"{value:.{min(1 - math.floor(math.log10(1 - abs(value))), 10)}f}"
 
@@ -47,8 +49,9 @@ def with_error(value: float, error: float) -> str:
 
 
 def span(value: float, low: float, high: float) -> str:
-    """An interval, "1.98 to 2.08". Each end is rounded to its own distance from the value."""
-    return " to ".join(rounded(end, abs(end - value) / 2) for end in (low, high))
+    """An interval, "1.98 to 2.08", to the place that its nearer end needs, unless the other is remote."""
+    nearer = min(filter(None, (abs(low - value), abs(high - value))), default=0.0)
+    return " to ".join(rounded(end, max(nearer / 2, abs(end - value) / 20)) for end in (low, high))
 
 
 def _can_round(value: float, error: float) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from fitscope.inference.analysis import Analysis
 from fitscope.inference.calibration import Reading
 from fitscope.inference.description import discounted_sentence
 from fitscope.inference.estimates import Estimate, derived_estimates, parameter_estimates
-from fitscope.inference.profile import untrustworthy
+from fitscope.inference.profile import untrustworthy, why_no_intervals
 from fitscope.inference.rounding import near_one, significant
 from fitscope.progress import Progress, portion
 
@@ -117,6 +118,6 @@ def _caution(result: Result, level: float, progress: Progress) -> str | None:
             f"The ± errors mislead for {', '.join(names)}: the loss is lopsided there, or a bound is near. "
             "Quote profile or bootstrap intervals instead."
         )
-    if result.verdict == "undetermined":
-        return "A profile interval may still limit an undetermined parameter on one side."
+    if math.inf in result.errors.values() and not why_no_intervals(result):
+        return "A profile interval may still limit a parameter whose error is infinite."
     return None

@@ -88,5 +88,10 @@ class Robust(Squares):
         out[..., -1, :] *= root
         return out
 
+    def telling(self, heights: Array) -> Array:
+        # An instrument's 9.9e37 for an overflow must not make all else look like rounding error.
+        sizes = np.abs(heights[heights != 0])
+        return np.minimum(sizes, 1e4 * np.quantile(sizes, 0.7, method="lower")) if len(sizes) else sizes
+
     def equivalent(self, problem: Problem, values: Array) -> Problem:
         return self.inner.equivalent(replace(problem, misfit=self.base.misfit), values)

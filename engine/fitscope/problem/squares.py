@@ -17,6 +17,9 @@ class Squares:
     ) -> Array:
         return problem.plain_system(values, rows, wanted, limits)
 
+    def telling(self, heights: Array) -> Array:
+        return heights
+
     def equivalent(self, problem: Problem, values: Array) -> Problem:
         """The plain problem that has the same information and standardized residuals at `values`."""
         return problem

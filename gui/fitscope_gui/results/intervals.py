@@ -36,7 +36,8 @@ class IntervalsDialog(QDialog):
         self._estimates: tuple[Estimate, ...] = ()
         self.profiles: dict[str, Profile] = {}
         self.bootstrap: Bootstrap | None = None
-        self.level = QDoubleSpinBox(minimum=1, maximum=99.99, decimals=2, suffix=" %", keyboardTracking=False)
+        self.level = QDoubleSpinBox(minimum=1, maximum=99.99, decimals=2, suffix=" %")
+        self.level.setKeyboardTracking(False)
         self.level.setAccessibleName("Confidence level")
         self.table, self.remark = ValueTable("Intervals", most=7, padding=28), label("", "warn", wrap=True)
         self.profile_chart, self.bootstrap_chart = (

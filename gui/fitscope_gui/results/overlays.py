@@ -92,7 +92,8 @@ class Overlays(QObject):
         if not places:
             return
         view, colour = self._plot.view, self._plot.colours.of_series(2)
-        self.readings.show_points(*np.array(places).T, colour=colour, size=9.0)
+        xs, ys = np.array(places).T
+        self.readings.show_points(xs, ys, colour, 9.0)
         if len(places) <= _MOST_GUIDES:
             (left, right), bottom = view.grid(2), from_axis(view.y[0], view.log_y)
             self.guides.show_lines(
