@@ -38,11 +38,16 @@ _INVERSES: Mapping[tuple[str, int], _Inverse] = {
 
 
 class Assignment:
-    """Each parameter gets one value a candidate. Where `redo` is false it gets the value in `base`."""
+    """Each parameter gets one value a candidate. Where `redo` is false it gets the value in `base`.
 
-    def __init__(self, problem: Problem, base: Array, redo: Mask, rng: np.random.Generator) -> None:
+    With the probability `wildness` it ignores what the formula suggests, in case that misleads.
+    """
+
+    def __init__(
+        self, problem: Problem, base: Array, redo: Mask, wildness: Array, rng: np.random.Generator
+    ) -> None:
         self.values, self._redo, self._rng = base.copy(), redo, rng
-        self.count = len(base)
+        self.count, self._wildness = len(base), wildness
         self.open = set(problem.names)
         self.roles: dict[str, Role] = {}
         self._problem = problem
@@ -114,12 +119,21 @@ class Assignment:
         column = self._problem.names.index(name)
         if not np.isfinite(drawn).all():
             drawn = np.where(np.isfinite(drawn), drawn, self.order_one())
+        if (is_wild := self._rng.random(self.count) < self._wildness).any():
+            drawn = np.where(is_wild, self._like_the_data(), drawn)
         low, high = self._problem.lower[column], self._problem.upper[column]
         if np.isfinite(low) or np.isfinite(high):
             drawn = self._within(drawn, low, high, role)
         self.values[:, column] = np.where(self._redo[:, column], drawn, self.values[:, column])
         self._known[name], self.roles[name] = self.values[:, column], role
         self.open.remove(name)
+
+    def _like_the_data(self) -> Array:
+        """A value of x, its reciprocal, or a number of order one."""
+        x = self._rng.choice(next(iter(self._problem.variables.values())), self.count)
+        return np.asarray(
+            np.where(self.chance(0.4), x, x ** self._rng.integers(-1, 2, self.count) * self.order_one())
+        )
 
     def _within(self, drawn: Value, low: float, high: float, role: Role) -> Array:
         if role != "position":

@@ -84,7 +84,7 @@ class Taste:
         return np.asarray((each * counted).sum(axis=1) + 1e-6 * self._disorder(values))
 
     def _disorder(self, values: Array) -> Array:
-        """How many pairs of interchangeable components are not in rising order of position, or else of scale."""
+        """How many pairs of interchangeable components are not in rising order of position or scale."""
         count = np.zeros(len(values))
         for one, other in self._twins:
             ranks = 2 * self.layout.linear[one] + self._is_phase[one] - 1.0 * self._is_position[one]
@@ -120,7 +120,16 @@ class Taste:
         for one, other in self._twins:
             yield changed(np.append(one, other), values[np.append(other, one)])
         for i in np.flatnonzero(self._is_phase):
-            home, period = np.nan_to_num(self.start[i]), periods[i]
-            for shift in (0.0, period / 2):
-                phase = values[i] + shift
-                yield changed([i], phase - period * np.round((phase - home) / period))
+            for phase in self._equivalent_phases(i, values[i], periods[i]):
+                yield changed([i], phase)
+            # Reversing a frequency reverses its phase.
+            for j in (sum(pair) - i for pair in pairs if i in pair):
+                for phase in self._equivalent_phases(i, -values[i], periods[i]):
+                    yield changed([i, j], np.array([phase, -values[j]]))
+
+    def _equivalent_phases(self, column: int, phase: float, period: float) -> Array:
+        """The phase and its opposite, as near to the start or to zero as the bounds allow."""
+        low, high = self.layout.sample.lower[column], self.layout.sample.upper[column]
+        home = min(max(np.nan_to_num(self.start[column]), low + period / 2), high - period / 2)
+        both = phase + np.array([0, period / 2])
+        return np.asarray(both - period * np.round((both - home) / period))

@@ -58,12 +58,25 @@ class Clues:
         return np.array(sorted(found, reverse=True) or [(0.0, 0.5, 0.25)])[:, 1:]
 
     @cached_property
+    def _noise(self) -> float:
+        """The variance of the residuals from one point to the next."""
+        return float(np.sum(np.diff(self.misses) ** 2) / 2 / max(len(self.misses) - 1, 1))
+
+    @cached_property
     def has_pattern(self) -> bool:
         """Whether the residuals hold more than noise."""
         count = len(self.misses)
-        noise = np.mean(np.diff(self.misses) ** 2) / 2 if count > 1 else 0.0
-        is_smooth = np.mean(self.misses**2) > noise * (1 + 2.5 / np.sqrt(count))
-        return bool(is_smooth or np.abs(self._runs[2]).max() > noise * (2 * np.log(count) + 5))
+        is_smooth = np.mean(self.misses**2) > self._noise * (1 + 2.5 / np.sqrt(count))
+        return bool(is_smooth or np.abs(self._runs[2]).max() > self._noise * (2 * np.log(count) + 5))
+
+    @cached_property
+    def is_poor(self) -> bool:
+        """Whether the curve misses a good part of what the data does."""
+        sample = self._layout.sample
+        centred = sample.y - np.average(sample.y, weights=self._weights**2)
+        spread = np.mean((centred if sample.sigma is None else centred / sample.sigma) ** 2)
+        missed = np.mean(self.misses**2)
+        return bool(missed > 0.5 * spread or (self.has_pattern and missed - self._noise > 0.02 * spread))
 
     @cached_property
     def footprints(self) -> Array:

@@ -36,6 +36,7 @@ class Order(NamedTuple):
     places: Array
     """For each component, as a fraction of the way through the points; NaN for anywhere."""
     widths: Array
+    wildness: Array
 
 
 class _Aim(NamedTuple):
@@ -61,7 +62,7 @@ class _Drawing:
         self, layout: Layout, order: Order, cycles: Callable[[Node, int], Array], rng: np.random.Generator
     ) -> None:
         self.layout, self.order, self.cycles, self.rng = layout, order, cycles, rng
-        self.given = Assignment(layout.sample, order.base, order.redo, rng)
+        self.given = Assignment(layout.sample, order.base, order.redo, order.wildness, rng)
         self.variables = layout.sample.curve.model.variables
         self.unvisited = {term: i for i, part in enumerate(layout.components) for term in part.terms}
         self.component: int | None = None
@@ -142,7 +143,9 @@ class _Drawing:
             return self._size(node.args[0], False) ** _ROOTS[node.op]
         level = np.abs(value[_BESIDE])
         if node not in self.layout.straight:
-            return np.fmax(level, np.abs(value[_PLACE]))
+            level = np.fmax(level, np.abs(value[_PLACE]))
+            # A peak elsewhere is tiny at the probes, but that is not its size.
+            return np.where((node.op == "exp") & (level < 0.01) & self.given.chance(0.5), 1.0, level)
         change = np.abs(value[_BESIDE] - value[_PLACE])
         return np.where(self.is_local | (level == 0), change, level)
 
@@ -153,11 +156,14 @@ class _Drawing:
         for i, (part, power) in enumerate(moving):
             size = self._jitter() if self._is_scalable(part) else None
             takes_the_rest = i == len(moving) - 1 and (constant.names & self.given.open) <= part.names
-            if size is not None and aim.size is not None and takes_the_rest:
-                if not self.given.is_open(constant):
-                    size = (
-                        aim.size / self._size(constant * _multiplied(moving[:i]), aim.is_phase and i > 0)
-                    ) ** power
+            if (
+                size is not None
+                and aim.size is not None
+                and takes_the_rest
+                and not self.given.is_open(constant)
+            ):
+                others = constant * _multiplied(moving[:i])
+                size = (aim.size / self._size(others, aim.is_phase and i > 0)) ** power
             is_phase = aim.is_phase and takes_the_rest and size is not None
             self.shape(part, _Aim(size, is_phase, aim.avoids_zero or power < 0))
         if self.given.is_open(constant) and aim.size is not None:
@@ -207,7 +213,7 @@ class _Drawing:
         """Solves the constant in a sum. The sum is zero where the constant is minus `others`."""
         given = self.given
         if aim.is_phase:
-            # The phase turns `size` times as far as there are radians; either unit may be in use here.
+            # A factor further out may turn degrees into radians.
             turn = np.where(given.chance(0.8), 2 * np.pi, 360.0)
             given.solve(part, turn * self.rng.uniform(-0.5, 0.5, given.count), "other")
             return

@@ -6,18 +6,23 @@ import numpy as np
 
 from fitscope.arrays import Array, Indices
 from fitscope.formula import evaluate
-from fitscope.optimizers.batch import Descent, damped_steps, grams, solve_linear
+from fitscope.optimizers.batch import Descent, damped_steps, descend, grams, solve_linear
 from fitscope.search.clues import Clues
 from fitscope.search.layout import Layout
 from fitscope.search.moves import Proposer
 from fitscope.search.recast import centre_offsets
+from fitscope.search.waves import Waves
 
 _ELITE = 6
 _VARIANTS = 6
 _SETTLED = 1e-8
 _SAME = 1e-6
 """Minima whose rss agree to this fraction are taken for one."""
+RESOLUTION = 1e-6
+"""Normal equations cannot be trusted to rank fits that come this close to the data."""
 _LONGEST_RACE = 60
+_LONG = 5000
+"""A sample is this long only where the signal is faint, and there effort must be rationed."""
 _WORK_A_FRAME = 1_500_000
 """Members times points times parameters between two yields: some tens of milliseconds."""
 
@@ -34,8 +39,10 @@ class Exploration:
         self._floor = (1e-11 * sample.data_norm) ** 2
         self._nonlinear = int(np.count_nonzero(~layout.linear))
         self._cost = sample.n_points * (len(sample.names) + 2)
-        self._entrants = min(12 + 4 * self._nonlinear, 48)
+        self._is_long = sample.n_points > _LONG
+        self._entrants = 4 + 2 * self._nonlinear if self._is_long else min(12 + 4 * self._nonlinear, 48)
         self._agreement = 0.0
+        self._first_starts = self.elite
         self._from_start: Array | None = None
 
     def score(self, values: Array, rss: Array) -> Array:
@@ -58,8 +65,12 @@ class Exploration:
         yield from self._improve()
 
     def finalists(self, ugliness: Callable[[Array], Array], margin: float) -> Array:
-        """The best minimum, and those within `margin` of its rss. The start's own takes the place of an equal."""
-        finalists = self.elite[self.scores <= self.scores[:1] * (1 + margin)]
+        """The best minimum and those within `margin` of its rss. The start's own replaces an equal."""
+        blur = (RESOLUTION * self.layout.sample.data_norm) ** 2 * (self.scores[:1] > 2 * self._floor)
+        finalists = self.elite[self.scores <= np.maximum(self.scores[:1] * (1 + margin), blur)]
+        if (self.scores[:1] < blur).any():
+            # Their rounding error may also have led every descent astray, so some start afresh.
+            finalists = np.concatenate([finalists[:3], self._first_starts[:6]])
         if self._from_start is not None:
             rss = self.layout.sample.rss
             if rss(self._from_start) <= self.tied_with(rss(finalists[0])):
@@ -74,7 +85,12 @@ class Exploration:
                 clues, record = Clues(self.layout, self.elite[0]), self.scores[0]
             if record <= 2 * self._floor or failures >= self._patience(clues):
                 return
-            yield from self._round(self.proposer.around(self.elite, clues, self._entrants, _VARIANTS))
+            if failures == 1 and clues.is_poor and self.layout.waves.do_drift:
+                yield from self._grow()
+            variants = _VARIANTS * (
+                4 if failures and (clues.is_poor or clues.has_pattern or self.layout.kinks) else 1
+            )
+            yield from self._round(self.proposer.around(self.elite, clues, self._entrants, variants))
             # A gain far below the noise is progress along a valley, and no reason to look for longer.
             is_gain = self.scores[0] < record * (1 - min(0.2 / self.layout.sample.n_points, 1e-3))
             failures = 0 if is_gain else failures + 1
@@ -83,10 +99,32 @@ class Exploration:
         """How many rounds in a row may fail before the search gives up. Easy problems get few."""
         layout = self.layout
         is_rugged = bool(layout.kinks or layout.waves.axes)
+        if self._is_long:
+            return 1
+        if clues.is_poor and len(layout.components) < 4:
+            return 3 + 3 * is_rugged
         if self._nonlinear <= 2 and not is_rugged and self._agreement > 0.3:
             return int(clues.has_pattern and self._agreement < 0.6)
         rounds = 1 + self._nonlinear // 4 + is_rugged + bool(layout.kinks)
         return min(2 * rounds if clues.has_pattern else rounds, 8)
+
+    def _grow(self) -> Iterator[Array]:
+        """Locks on to a drifting wave in a short stretch of the data, then follows it outwards."""
+        sample = self.layout.sample
+        for share in (0.12, 0.3):
+            count = max(int(share * sample.n_points), 3 * len(sample.names))
+            first = int(self.proposer.rng.integers(max(sample.n_points - count, 1)))
+            stretch = sample.subset(slice(first, first + count))
+            scout = Exploration(Layout(stretch, Waves(stretch)), self.proposer.rng)
+            proposals = scout.proposer.fresh(np.full(len(sample.names), np.nan), self._entrants, _VARIANTS)
+            for _ in scout._round(proposals):
+                yield self.elite
+            values = self._centred.forward(scout.elite)
+            while len(values) and count < sample.n_points:
+                first, count = max(first - count // 4, 0), count + max(count // 2, 1)
+                stretch = self._centred.problem.subset(slice(first, first + count))
+                values = descend(stretch, values, max_steps=8, tolerance=1e-4, project=True).values
+            yield from self._race(self._centred.back(values))
 
     def _round(self, proposals: Array, start: Array | None = None) -> Iterator[Array]:
         size = max(1, _WORK_A_FRAME // self._cost)
@@ -98,10 +136,10 @@ class Exploration:
         values, scores = (np.concatenate(part) for part in zip(*screened, strict=True))
         rivals = scores.reshape(self._entrants, -1)
         starts = values[rivals.argmin(axis=1) + rivals.shape[1] * np.arange(len(rivals))]
-        if start is None or np.isnan(start).any():
-            yield from self._race(starts)
-        else:
-            yield from self._race(np.concatenate([[start], starts]), first_is_start=True)
+        is_complete = start is not None and not np.isnan(start).any()
+        if start is not None:
+            self._first_starts = starts = np.vstack([start, starts]) if is_complete else starts
+        yield from self._race(starts, first_is_start=is_complete)
 
     def screened(self, proposals: Array) -> tuple[Array, Array]:
         """The proposals with their amplitudes and phases at their best, and their scores."""

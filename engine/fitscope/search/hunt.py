@@ -10,13 +10,12 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.optimizers.batch import solvable
-from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.optimizers.method import Point
 from fitscope.problem import Problem
 from fitscope.problem.robust import Robust
 from fitscope.search.canonical import Taste
 from fitscope.search.domain import find_undefined, undefined_rows
-from fitscope.search.exploration import Exploration
+from fitscope.search.exploration import RESOLUTION, Exploration
 from fitscope.search.kinks import walk_kinks
 from fitscope.search.layout import Layout
 from fitscope.search.polish import polish
@@ -25,7 +24,8 @@ from fitscope.search.sample import every_nth, sample_of
 from fitscope.search.waves import Waves
 
 _SHOWN = 24
-_TRIAL_STEPS = 25
+_LONG = 10_000
+_TRIAL_STEPS = 100
 """How far each finalist descends on all of the data before they are compared."""
 
 
@@ -53,7 +53,7 @@ class Hunt:
         yield last._replace(rss=local.rss, linearization=local)
 
     def _solved(self) -> Generator[Point, None, Point]:
-        """A linear model has one minimum. If that is a whole plane, the shortest step stays near the start."""
+        """A linear model has one minimum. If that is a plane, the shortest step stays near the start."""
         problem, values = self._problem, np.nan_to_num(self._start)
         local = problem.linearize(values)
         if not math.isfinite(local.rss):
@@ -110,12 +110,20 @@ class Hunt:
         """The finalist that does best on all of the data; of equals, the first."""
         if len(finalists) < 2:
             return finalists[0] if len(finalists) else np.full(len(self._start), math.nan)
-        problem, ends = self._problem, finalists.copy()
+        problem, ends, record = self._problem, finalists.copy(), math.inf
         for i, values in enumerate(finalists):
-            for count, point in enumerate(islice(levenberg_marquardt(problem, values, {}), _TRIAL_STEPS)):
-                ends[i] = point.values
-                if count * problem.n_points % 100_000 < problem.n_points:
+            before = math.inf
+            for count, point in enumerate(islice(polish(problem, values), _TRIAL_STEPS)):
+                ends[i], rss = point.values, point.rss or 0.0
+                fall, before, record = before - rss, rss, min(record, rss)
+                if problem.n_points > _LONG or count % 20 == 19:
                     yield from self._shown([ends])
+                is_over = rss - 25 * fall > record or fall < 1e-4 * rss / problem.n_points
+                if is_over and rss > (RESOLUTION * problem.data_norm) ** 2:
+                    break
+            if record <= (1e-14 * problem.data_norm) ** 2:
+                break
+            yield from self._shown([ends])
         scores = np.fmin(self._waves.handicapped(ends, problem.rss_of_each(ends), problem.n_points), np.inf)
         return np.asarray(ends[np.argmax(scores <= scores.min() * (1 + 1e-9))])
 
@@ -147,10 +155,11 @@ class Hunt:
         )
 
     def _polished(self, values: Array) -> Generator[Point, None, Point]:
-        last = None
-        for last in polish(self._problem, values):
+        points = polish(self._problem, values)
+        last = next(points)
+        for last in points:
             yield self._outward(last)
-        return last or Point(values, self._problem.rss(values))
+        return last
 
     def _mapped(self, values: Array) -> Array:
         return self._final.forward(self._inner.back(values)) if self._is_mapped else values

@@ -5,11 +5,11 @@ from itertools import compress
 import numpy as np
 
 from fitscope.arrays import Mask
-from fitscope.formula import Node, derivative, is_linear, ordered, substitute, symbol
+from fitscope.formula import is_linear, ordered
 from fitscope.optimizers.batch import solvable
 from fitscope.problem import Problem
 from fitscope.search.structure import components, varies
-from fitscope.search.waves import PERIODS, Waves
+from fitscope.search.waves import Waves, phases
 
 _KINKS = {"<", "<=", ">", ">=", "min", "max", "abs", "sign", "floor", "ceil"}
 
@@ -24,7 +24,7 @@ class Layout:
         nonlinear = frozenset(sample.names) - self.linear_names
         self.components = components(expression, variables, sample.names, nonlinear)
         self.ladders = {name: np.unique(column) for name, column in sample.variables.items()}
-        """Each variable's distinct values. Places and widths are measured in rungs, which suits any spacing."""
+        """Each variable's distinct values. Places and widths count rungs, which suits any spacing."""
         self.height = float(np.ptp(sample.y)) or float(np.abs(sample.y[0])) or 1.0
         self.straight = {
             node for node in nodes if node.op in ("symbol", "add", "sub") and is_linear(node, variables)
@@ -32,21 +32,8 @@ class Layout:
         """The variables, shifted or scaled."""
         self.kinks = nonlinear & {name for node in nodes if node.op in _KINKS for name in node.names}
         """The parameters that move a bend or a jump."""
-        self.phases = _phases(sample, nodes, nonlinear)
+        self.phases = phases(sample)
         """For each parameter that only shifts waves: how far it must move to shift them by a period."""
 
     def mask(self, names: frozenset[str] | tuple[str, ...]) -> Mask:
         return np.array([name in names for name in self.sample.names], dtype=bool)
-
-
-def _phases(problem: Problem, nodes: list[Node], nonlinear: frozenset[str]) -> dict[str, Node]:
-    variables = problem.curve.model.variables
-    periodic = [node for node in nodes if node.op in ("sin", "cos", "tan")]
-    periods: dict[str, Node] = {}
-    for node in periodic:
-        for name in sorted(node.names & nonlinear):
-            slope = derivative(node.args[0], name)
-            if not varies(slope, (*variables, name)):
-                periods.setdefault(name, PERIODS[node.op] / slope)
-    hidden = substitute(problem.curve.expression, dict.fromkeys(periodic, symbol(" wave"))).names
-    return {name: period for name, period in periods.items() if name not in hidden}

@@ -1,6 +1,7 @@
 """Proposes candidates: fresh ones, and good fits with some part moved, split, swapped or redrawn."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class Proposer:
             chosen = self.rng.permutation(parts)[: len(bumps)]
             ranks = np.argsort(np.arange(len(bumps)) + self.rng.normal(0, 2 * row / count, len(bumps)))
             order.places[row, chosen], order.widths[row, chosen] = bumps[ranks[: len(chosen)]].T
-        self._frequencies = {axis: [found] for axis, (found, _) in self.layout.waves.in_data.items()}
+        self._frequencies = {axis: [lines.cycles] for axis, lines in self.layout.waves.in_data.items()}
         return self._drawn(order, variants)
 
     def around(self, elite: Array, clues: Clues, count: int, variants: int) -> Array:
@@ -64,10 +65,11 @@ class Proposer:
 
     def _blank(self, base: Array) -> Order:
         anywhere = np.full((len(base), len(self.layout.components)), np.nan)
-        return Order(base, np.zeros(base.shape, dtype=bool), anywhere, anywhere.copy())
+        return Order(base, np.zeros(base.shape, dtype=bool), anywhere, anywhere.copy(), np.zeros(len(base)))
 
     def _drawn(self, order: Order, variants: int) -> Array:
         order = Order(*(np.repeat(field, variants, axis=0) for field in order))
+        order.wildness[np.isnan(order.places).all(axis=1)] = 0.06 if variants < 12 else 0.15
         order.places[:] = np.clip(
             order.places + order.widths * self.rng.normal(0, 0.2, order.places.shape), 0, 1
         )
@@ -124,20 +126,25 @@ class Proposer:
         row.redo[:] = True
 
     def _nudge(self, row: Order, clues: Clues) -> float:
-        """Goes only a little way towards a redrawn value, since a kink has a minimum between any two points."""
+        """Goes only a little way towards a redrawn value: a kink has a minimum between any two points."""
         self._redraw_some(row, clues)
-        return float(10 ** self.rng.uniform(-2, -0.3))
+        return float(10 ** self.rng.uniform(-3 if self.layout.waves.axes else -2, -0.3))
 
     def _listen(self, best: Array, clues: Clues) -> None:
         """Gathers frequencies: those of the residuals, of the data, and the relatives of those in use."""
         waves = self.layout.waves
         in_use = waves.cycles(best[None]) if waves.axes else {}
         for axis in waves.axes:
-            left = axis.peaks(self.layout.sample, clues.misses)[0]
+            left = axis.lines(self.layout.sample, clues.misses).cycles
             used = np.concatenate([found for node, found in in_use.items() if waves.axis_of[node] is axis])
             used = axis.folded(self.rng.permutation(used))
             relatives = np.concatenate([used, used + 0.6, np.abs(used - 0.6), used / 2, used * 2])
-            self._frequencies[axis] = [left, left, waves.in_data[axis][0], relatives]
+            self._frequencies[axis] = [left, left, waves.in_data[axis].cycles, relatives]
+            if any(
+                sum(not node.names.isdisjoint(part.shaping) for node in waves.axis_of) > 1
+                for part in self.layout.components
+            ):
+                self._frequencies[axis] += [_beats(waves.in_data[axis].cycles)] * 2
 
     def _cycles(self, wave: Node, count: int) -> Array:
         axis, rng = self.layout.waves.axis_of[wave], self.rng
@@ -149,3 +156,9 @@ class Proposer:
             cycles = np.where(source == i, found[(len(found) * rng.random(count) ** 3).astype(int)], cycles)
         # The strongest line may be a harmonic, as in sin(w*x)^2 or a Fourier series.
         return np.asarray(cycles * rng.choice([1, 1 / 2, 1 / 3, 2], count, p=[0.8, 0.12, 0.04, 0.04]))
+
+
+def _beats(lines: Array) -> Array:
+    """The frequencies that give these lines where one wave multiplies or modulates another."""
+    pairs = combinations(lines[:3], 2)
+    return np.array([[(a + b) / 2, abs(a - b) / 2, abs(a - b)] for a, b in pairs]).ravel()

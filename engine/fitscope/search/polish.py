@@ -13,12 +13,15 @@ _MOST_STEPS = 300
 
 
 def polish(problem: Problem, values: Array) -> Iterator[Point]:
-    """Yields no Point if there is nothing to improve.
+    """Yields the start, then each step from it.
 
     Plain steps come first and last: they are the cheapest, and variable projection alone loses a digit. But
     where they crawl along a curved valley, projection strides.
     """
-    values, is_done = yield from _at_most(_BRISK_STEPS, levenberg_marquardt(problem, values, {}), values)
+    here = problem.linearize(values)
+    yield Point(values, here.rss, here)
+    brisk = levenberg_marquardt(problem, values, {}, here)
+    values, is_done = yield from _at_most(_BRISK_STEPS, brisk, values)
     if is_done:
         return
     if problem.linear.any() and not problem.linear.all():

@@ -9,15 +9,17 @@ from operator import add
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.formula import Node, derivative, evaluate, is_linear, number, ordered, substitute, symbol
+from fitscope.formula import Node, apply, derivative, evaluate, is_linear, number, ordered, substitute, symbol
 from fitscope.formula.expression import ONE, ZERO
 from fitscope.problem import Problem
 from fitscope.search.structure import addends, factors, occurrences, varies
+from fitscope.search.waves import phases
 
 _REPORTABLE = 1e6
 """Raw powers this well conditioned leave ten digits, so the answer keeps the user's own parameters."""
 SEARCHABLE = 1e2
 """Drawing candidates, and normal equations, need better."""
+_SIGNS = ((0.0, math.inf), (-math.inf, 0.0))
 _FAR = 3.0
 """Data is far from the origin when its middle is this many half-widths away."""
 
@@ -64,8 +66,12 @@ def centre_polynomials(problem: Problem, tolerable: float = _REPORTABLE) -> Reca
 
 
 def centre_offsets(problem: Problem) -> Recast:
-    """Takes offsets and prefactors at the middle of the data, where that is far from the origin."""
+    """Takes offsets and prefactors at the middle of the data, where that is far from the origin.
+
+    A phase whose bounds span a whole period loses them, and is wrapped into them on the way back.
+    """
     rewriter = _Rewriter(problem)
+    rewriter.free_phases()
     if any(abs(middle) > _FAR * half for middle, half in rewriter.frames.values()):
         rewriter.centre_offsets_and_prefactors()
     return rewriter.finished()
@@ -87,12 +93,13 @@ class _Rewriter:
         self.problem, self.expression = problem, problem.curve.expression
         self.variables = problem.curve.model.variables
         self.frames = {name: _frame(problem.variables[name]) for name in self.variables}
-        unbounded = np.isinf(problem.lower) & np.isinf(problem.upper)
-        self.available = {
-            name
-            for name, free in zip(problem.names, unbounded, strict=True)
-            if free and occurrences(self.expression, name) == 1
+        self.box = {
+            name: (low, high)
+            for name, low, high in zip(problem.names, problem.lower, problem.upper, strict=True)
+            if occurrences(self.expression, name) == 1
         }
+        self.available = {name for name, box in self.box.items() if box == (-math.inf, math.inf)}
+        self.wrapped: dict[str, float] = {}
         self.new: dict[str, Node] = {}
         self.old: dict[str, Node] = {}
 
@@ -107,7 +114,24 @@ class _Rewriter:
                 reported={name: substitute(node, old) for name, node in curve.reported.items()},
             )
             problem = replace(problem, curve=curve)
+        if self.wrapped:
+            is_free = np.array([name in self.wrapped for name in self.problem.names])
+            lower, upper = np.where(is_free, -np.inf, problem.lower), np.where(is_free, np.inf, problem.upper)
+            problem = replace(problem, lower=lower, upper=upper)
+        for name, period in self.wrapped.items():
+            phase, (low, high) = self.old.get(name, symbol(name)), self.box[name]
+            low = low if math.isfinite(low) else high - period
+            self.old[name] = phase - period * apply("floor", (phase - low) / period)
         return Recast(self.problem, problem, self.new, self.old)
+
+    def free_phases(self) -> None:
+        for name, node in phases(self.problem).items():
+            if name in self.box.keys() - self.available and not node.names:
+                period, (low, high) = abs(float(evaluate([node], {})[0])), self.box[name]
+                # People type 3.14 for pi.
+                if high - low > 0.99 * period:
+                    self.wrapped[name] = period
+                    self.available.add(name)
 
     def _outermost(self, ops: tuple[str, ...]) -> Iterator[Node]:
         """Whole sums or whole products that depend on the data."""
@@ -168,10 +192,14 @@ class _Rewriter:
                 if part.op in ("exp", "pow") and varies(part, self.variables) and _has_no_sum(part):
                     size = size * part if power > 0 else size / part
             names = [
-                part.name for part, power in factors(product) if power > 0 and part.name in self.available
+                part.name for part, power in factors(product) if power > 0 and self._may_scale(part.name)
             ]
             if names:
                 self._absorb(names[0], ZERO, substitute(size, middle), parameters)
+
+    def _may_scale(self, name: str) -> bool:
+        """A bound of zero stays where it is."""
+        return name in self.available or (self.box.get(name) in _SIGNS and name not in self.old)
 
     def _is_proportional(self, part: Node) -> bool:
         return any(name in part.names and _degree(part, name) == 1 for name in self.variables)
@@ -183,6 +211,7 @@ class _Rewriter:
             self.new[name], self.old[name] = (symbol(name) + shift) * size, _renamed(name) / size - shift
             self.expression = substitute(self.expression, {symbol(name): self.old[name]})
             self.available -= used | {name}
+            self.box = {other: box for other, box in self.box.items() if other not in used}
 
 
 def _has_no_sum(node: Node) -> bool:

@@ -22,7 +22,7 @@ def sample_of(problem: Problem, waves: Waves, rng: np.random.Generator) -> Probl
         return _averaged(in_order(problem), size) if problem.n_points > 2 * size else in_order(problem)
     size *= 3
     if problem.n_points > 1.5 * size:
-        for _, shares in waves.in_data.values():
+        for _, shares, _ in waves.in_data.values():
             weakest = shares[: len(waves.axis_of)].min(initial=1.0) / max(1 - shares.sum(), 0.01)
             size = int(np.clip(_EVIDENCE / weakest, size, _LARGEST))
     return in_order(_picked(problem, size, rng) if problem.n_points > 1.5 * size else problem)
@@ -46,7 +46,7 @@ def _picked(problem: Problem, size: int, rng: np.random.Generator) -> Problem:
     if problem.sigma is not None:
         chance /= problem.sigma
     chance *= chance
-    chance += chance.mean() or 1.0
+    np.maximum(chance, 2 * chance.mean() or 1.0, out=chance)
     running = np.cumsum(chance)
     share = running[-1] / size
     rows = np.searchsorted(running, (np.arange(size) + rng.random(size)) * share)
@@ -90,7 +90,9 @@ def _runs(weighted: Array, weights: Array | None, size: int) -> Indices:
         pairs = len(firsts) // 2 * 2
         left, right = slice(0, pairs, 2), slice(1, pairs, 2)
         means = sums / totals
-        gain = (means[left] - means[right]) ** 2 / (1 / totals[left] + 1 / totals[right])
+        step, joint = means[right] - means[left], (means[left] + means[right]) / 2
+        # Averaging does a straight line no harm, so only the part of a step that the trend misses counts.
+        gain = (step - np.gradient(joint, edge_order=2) / 2) ** 2 / (1 / totals[left] + 1 / totals[right])
         # A cut is of use only with the coarser cuts around it, so those inherit its gain.
         gain = np.maximum(gain, np.maximum(inherited[left], inherited[right]))
         cuts.append(firsts[right])

@@ -6,11 +6,13 @@ A frequency is counted in cycles across the whole record, which is the same in a
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.formula import Node, evaluate, ordered, symbol
+from fitscope.formula import Node, derivative, evaluate, is_linear, ordered, substitute, symbol
+from fitscope.formula.expression import ZERO
 from fitscope.problem import Problem
 from fitscope.search.structure import addends, factors, varies
 
@@ -22,6 +24,16 @@ _ALIAS_HANDICAP = 25.0
 """The fall in chi-square that a frequency above the Nyquist limit must earn; noise alone earns less."""
 _QUICK_CYCLES = 5000
 _MOST_CYCLES = 2**19
+
+
+class Lines(NamedTuple):
+    """The peaks of a periodogram, strongest first."""
+
+    cycles: Array
+    shares: Array
+    """Of the variance."""
+    faster: float
+    """The share of the variance at frequencies beyond those looked at."""
 
 
 class Axis:
@@ -46,18 +58,27 @@ class Axis:
         (along,) = evaluate([self._carrier], problem.variables)
         return np.asarray(along if np.isfinite(along).all() else np.nan_to_num(along, posinf=0, neginf=0))
 
-    def peaks(self, problem: Problem, misses: Array, *, quick: bool = True) -> tuple[Array, Array]:
-        """The strongest frequencies in weighted residuals, and the share of their variance in each."""
-        highest = min(self._highest, _QUICK_CYCLES) if quick else self._highest
+    def survey(self, problem: Problem, misses: Array, wanted: int) -> Lines:
+        """As `lines`, up to the highest frequency, unless the `wanted` strongest are plainly all slow."""
+        slow = self.lines(problem, misses)
+        if self._highest <= _QUICK_CYCLES or slow.shares[:wanted].min(initial=1.0) > slow.faster:
+            return slow
+        return self.lines(problem, misses, math.inf)
+
+    def lines(self, problem: Problem, misses: Array, highest: float = _QUICK_CYCLES) -> Lines:
+        """The strongest frequencies in weighted residuals."""
+        highest = min(self._highest, highest)
         # Long records are padded less: their transform would take longer than the fit.
         fineness, padding = (6, 4) if highest <= _QUICK_CYCLES else (2, 1.5)
         cells = max(32, 2 ** math.ceil(math.log2(fineness * highest)))
-        cell = np.rint((self._along(problem) - self._low) * (cells / self._span)).astype(np.intp)
-        weights = np.ones(1) if problem.sigma is None else problem.sigma.min() / problem.sigma
-        misses = misses - weights * (np.mean(misses * weights) / np.mean(weights**2))
+        cell = ((self._along(problem) - self._low) * (cells / self._span)).astype(np.intp)
+        weights = 1.0 if problem.sigma is None else problem.sigma.min() / problem.sigma
+        typical = np.mean(weights**2)
+        misses = misses - weights * (np.mean(misses * weights) / typical)
         misses *= weights / (np.linalg.norm(misses) or 1.0)
         length = int(padding * cells)
         gridded = np.bincount(cell, misses).astype(np.float32)
+        faster = 1 - np.sum(gridded**2 / np.maximum(np.bincount(cell), 1)) / typical
         height = np.abs(np.fft.rfft(gridded, length))[: int(highest * length / cells) + 2]
         # Above the limit a peak must be clearly taller than its alias below to come first.
         height[int(self.nyquist * length / cells) + 2 :] *= 0.8
@@ -67,7 +88,7 @@ class Axis:
         tops = tops[np.argsort(-height[tops])]
         before, top, after = (height[tops + side].astype(np.float64) for side in (-1, 0, 1))
         vertex = tops + 0.5 * (before - after) / (before - 2 * top + after)
-        return vertex * cells / length, 2 * top**2 / (len(misses) * np.mean(weights**2))
+        return Lines(vertex * cells / length, 2 * top**2 / (len(misses) * typical), float(faster))
 
     def folded(self, cycles: Array) -> Array:
         """The lowest alias, were the points evenly spaced."""
@@ -89,12 +110,14 @@ class Waves:
         axes = {carrier: Axis(carrier, problem) for carrier in dict.fromkeys(carriers.values())}
         self.axis_of = {node: axes[carrier] for node, carrier in carriers.items()}
         self.axes = list(axes.values())
+        self.do_drift = not all(is_linear(node.args[0], variables) for node in carriers)
+        """Whether some frequency changes along the record, so that no periodogram shows it."""
 
     @cached_property
-    def in_data(self) -> Mapping[Axis, tuple[Array, Array]]:
+    def in_data(self) -> Mapping[Axis, Lines]:
         problem = self._problem
         weighted = problem.y if problem.sigma is None else problem.y / problem.sigma
-        return {axis: axis.peaks(problem, weighted, quick=False) for axis in self.axes}
+        return {axis: axis.survey(problem, weighted, len(self.axis_of)) for axis in self.axes}
 
     @cached_property
     def _ends(self) -> Mapping[str, Array]:
@@ -115,6 +138,22 @@ class Waves:
             for node, cycles in self.cycles(values).items():
                 rss = np.where(cycles > self.axis_of[node].nyquist * (1 + 1e-6), factor * rss, rss)
         return rss
+
+
+def phases(problem: Problem) -> dict[str, Node]:
+    """For each parameter that only shifts waves: how far it must move to shift them by a period."""
+    expression, variables = problem.curve.expression, problem.curve.model.variables
+    periodic = [n for n in ordered([expression]) if n.op in ("sin", "cos", "tan") and varies(n, variables)]
+    if not periodic:
+        return {}
+    elsewhere = substitute(expression, dict.fromkeys(periodic, symbol(" wave"))).names
+    periods: dict[str, Node] = {}
+    for node in periodic:
+        for name in sorted(node.names.intersection(problem.names) - elsewhere):
+            slope = derivative(node.args[0], name)
+            if slope is not ZERO and not varies(slope, (*variables, name)):
+                periods.setdefault(name, PERIODS[node.op] / slope)
+    return periods
 
 
 def _carrier(phase: Node, variables: tuple[str, ...]) -> Node:
