@@ -43,6 +43,13 @@ def test_the_true_model_is_in_the_top_three(name):
     assert name in [s.model.name for s in fitscope.suggest(*noisy(name), among=FEW, count=3)]
 
 
+def test_growth_is_not_called_decay():
+    (best,) = fitscope.suggest(
+        *noisy("Exponential growth"), among=["Exponential decay", "Exponential growth"]
+    )
+    assert (best.model.name, best.also) == ("Exponential growth", ("Exponential decay",))
+
+
 def test_exact_data_gets_the_simplest_exact_model_and_undefined_ones_are_skipped():
     x = np.linspace(-3, 3, 20)
     found = fitscope.suggest(x, 2 * x + 1, among=["Logarithm", "Polynomial", "Line", "Constant"])

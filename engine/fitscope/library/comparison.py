@@ -145,8 +145,8 @@ def _difference(one: Problem, other: Problem) -> str:
 
 
 def _weighting(problem: Problem) -> tuple[Any, ...]:
-    misfit, loss = problem.misfit, ""
-    if isinstance(misfit, Robust):
-        misfit, loss = misfit.base.misfit, f"{misfit.loss} {misfit.given_scale}"
+    robust = problem.misfit if isinstance(problem.misfit, Robust) else None
+    misfit = (robust.base if robust else problem).misfit
+    loss = f"{robust.loss} {robust.given_scale}" if robust else ""
     x_sigma = misfit.x_sigma if isinstance(misfit, Orthogonal) else None
     return type(misfit).__name__, loss, problem.scale_errors, problem.sigma, x_sigma

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
-from fitscope.formula import evaluate, parse_model
+from fitscope.formula import Model, evaluate, parse_model
 from fitscope.formula.tokens import tokenize
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.inputs import Predictors, as_number, as_variables
@@ -78,19 +78,25 @@ class LibraryModel:
         )
 
     def problem(self, x: Predictors, y: ArrayLike, **keywords: Any) -> Problem:
-        """`build_problem` for this model. A lone predictor is x, whatever it is called."""
-        variables = as_variables(x)
+        """`build_problem` for this model."""
+        model, variables, keywords = self.stated(as_variables(x), keywords)
+        return build_problem(model, variables, y, **keywords)
+
+    def stated(
+        self, variables: dict[str, Any], keywords: dict[str, Any]
+    ) -> tuple[Model, dict[str, Any], dict[str, Any]]:
+        """The formula, its predictors and its constraints. A lone predictor is x, whatever it is called."""
         if len(variables) == 1 and not self.columns:
             variables = {"x": next(iter(variables.values()))}
         model = parse_model(self.formula, ("x", *self.columns))
         if missing := [name for name in model.variables if name not in variables]:
             raise InputError(f"{self.name} needs a predictor called {missing[0]}.")
         own = Setup(formula=self.formula, parameters=self.constraints).constraints()
-        given = {kind: keywords.pop(kind, None) or {} for kind in own}
+        given: dict[str, Any] = {kind: keywords.pop(kind, None) or {} for kind in own}
         if all(isinstance(names, Mapping) for names in given.values()):
             overruled = set().union(*given.values())
             given = {k: {n: v for n, v in own[k].items() if n not in overruled} | dict(given[k]) for k in own}
-        return build_problem(model, variables, y, **given, **keywords)
+        return model, variables, keywords | given
 
 
 def _constraint(

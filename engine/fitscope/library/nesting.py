@@ -70,5 +70,5 @@ def _typical_values(problem: Problem, fitted: Array) -> Array:
     for fraction in (1, -1, 0.01, -0.01):
         values = fitted + fraction * steps
         if np.all((problem.lower <= values) & (values <= problem.upper)) and np.isfinite(problem.rss(values)):
-            return values
+            return np.asarray(values)
     return fitted

@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike
 
 from fitscope.arrays import Indices
 from fitscope.errors import InputError
-from fitscope.inference.statistics import Statistics, statistics_of
+from fitscope.inference.statistics import statistics_of
 from fitscope.inference.uncertainty import Uncertainty
 from fitscope.library.builtin import polynomial
 from fitscope.library.catalogue import find_model, models
 from fitscope.library.comparison import akaike_weights, deltas
 from fitscope.library.entry import LibraryModel
+from fitscope.library.shortlist import Trial, shortlist
 from fitscope.optimizers.method import Point
 from fitscope.options import DEFAULT_SEED, Options
 from fitscope.problem import Problem
@@ -36,8 +37,6 @@ DEFAULT_COUNT = 9
 _PLAINEST = "Proportional"
 _DEGREES = range(2, 7)
 _SEARCHED_POINTS, _SCORED_POINTS = 1_000, 20_000
-_CLOSE, _DECISIVE = 4.0, 30.0
-"""Differences in AICc."""
 
 
 @dataclass(frozen=True)
@@ -56,17 +55,6 @@ class Suggestion:
     def remark(self) -> str:
         parts = {"The same curve as": self.also, "More parameters gain too little in": self.fuller}
         return " ".join(f"{lead} {', '.join(names)}." for lead, names in parts.items() if names)
-
-
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    model: LibraryModel
-    problem: Problem
-    """On all of the data."""
-    step: Step
-    statistics: Statistics
-    also: tuple[str, ...] = ()
-    fuller: tuple[str, ...] = ()
 
 
 def suggest(
@@ -107,16 +95,14 @@ def _ranked(
     if not isinstance(count, int) or count < 1:
         raise InputError(f"count must be a whole number, one or more, not {count!r}.")
     data = state(find_model(_PLAINEST))  # a fault of the data is reported, not taken for a model's
-    is_long = data.n_points > _SEARCHED_POINTS
     share = 0.4 if data.n_points > _SCORED_POINTS else 0.85
     with np.errstate(all="ignore"):
-        trials = _distinct(_trials(state, data, among, seed, portion(progress, 0, share)))
-        trials = _parsimonious(_without_stray_poles(trials))
-        judged: list[tuple[_Trial, Result]] = []
+        trials = shortlist(_trials(state, data, among, seed, portion(progress, 0, share)))
+        judged: list[tuple[Trial, Result]] = []
         for trial in trials:
             low, step = share + (1 - share) * len(judged) / count, (1 - share) / count
             with suppress(InputError):
-                result = _judged(trial, is_long, seed, portion(progress, low, low + step))
+                result = _judged(state(trial.model), trial, seed, portion(progress, low, low + step))
                 if result.verdict is not Verdict.DIVERGED and math.isfinite(result.statistics.aicc):
                     judged.append((trial, result))
             if len(judged) == count:
@@ -146,7 +132,7 @@ def _trials(
     among: Iterable[str | LibraryModel] | None,
     seed: int,
     progress: Progress,
-) -> Iterator[_Trial]:
+) -> Iterator[Trial]:
     """Each model that is defined for the data, at its best on a sample."""
     candidates = list(_candidates(among))
     searched, scored = _sample(data, _SEARCHED_POINTS), _sample(data, _SCORED_POINTS)
@@ -164,7 +150,7 @@ def _trials(
                 step = Step(replace(wider, curve=step.problem.curve), 0, Point(step.values, None))
             if math.isfinite(step.rss):
                 statistics = statistics_of(step, Uncertainty(step.problem, step.values, step.linearization))
-                yield _Trial(model, problem, step, statistics)
+                yield Trial(model, step.params, statistics, bool(find_pole(step.problem, step.values)))
 
 
 def _sample(data: Problem, size: int) -> Indices | None:
@@ -178,55 +164,8 @@ def _sample(data: Problem, size: int) -> Indices | None:
     return np.union1d(rows, rng.permutation(far)[: size // 20])
 
 
-def _distinct(trials: Iterable[_Trial]) -> list[_Trial]:
-    """Lowest AICc first, and each curve once, under the name that comes first in the library."""
-    distinct: list[_Trial] = []
-    for trial in (t for t in trials if math.isfinite(t.statistics.aicc)):
-        twin = next((i for i, other in enumerate(distinct) if _are_alike(trial, other)), None)
-        if twin is None:
-            distinct.append(trial)
-        else:
-            distinct[twin] = replace(distinct[twin], also=(*distinct[twin].also, trial.model.name))
-    return sorted(distinct, key=lambda trial: trial.statistics.aicc)
-
-
-def _without_stray_poles(trials: list[_Trial]) -> list[_Trial]:
-    """A curve with a pole among the points can chase one stray point, so it must win decisively."""
-    smooth = [trial for trial in trials if not find_pole(trial.step.problem, trial.step.values)]
-    bar = smooth[0].statistics.aicc - _DECISIVE if smooth else math.inf
-    return [trial for trial in trials if trial.statistics.aicc < bar or trial in smooth]
-
-
-def _parsimonious(trials: list[_Trial]) -> list[_Trial]:
-    """Without the models whose extra parameters do not pay for themselves, by both AICc and BIC.
-
-    Among dozens of models some always fit the noise a little better, and would bury the plain one.
-    """
-    kept: list[_Trial] = []
-    for trial in sorted(trials, key=lambda t: t.statistics.n_parameters):
-        own = trial.statistics
-        betters = [
-            i
-            for i, other in enumerate(t.statistics for t in kept)
-            if other.n_parameters < own.n_parameters and (other.aicc <= own.aicc or other.bic <= own.bic)
-        ]
-        best = min(betters, key=lambda i: kept[i].statistics.aicc, default=None)
-        if best is None:
-            kept.append(trial)
-        elif own.aicc < kept[best].statistics.aicc + _CLOSE:
-            kept[best] = replace(kept[best], fuller=(*kept[best].fuller, trial.model.name))
-    return sorted(kept, key=lambda trial: trial.statistics.aicc)
-
-
-def _are_alike(one: _Trial, other: _Trial) -> bool:
-    a, b = one.statistics, other.statistics
-    return a.n_parameters == b.n_parameters and abs(a.aicc - b.aicc) < 1e-7 * a.n_points
-
-
-def _judged(trial: _Trial, is_long: bool, seed: int, progress: Progress) -> Result:
-    step = trial.step
-    if is_long:
-        start = {name: step.params[name] for name in trial.problem.names}
-        step = Step(trial.problem, 0, best_fit(trial.problem, start, seed, portion(progress, 0, 0.5)))
-    outcome = Outcome(step, step, Ending.SETTLED, "")
-    return judge(outcome, Options(seed=seed), portion(progress, 0.5, 1))
+def _judged(problem: Problem, trial: Trial, seed: int, progress: Progress) -> Result:
+    """The trial on all of the data, with the verdict that pressing Fit would give."""
+    start = {name: trial.params[name] for name in problem.names}
+    step = Step(problem, 0, best_fit(problem, start, seed, portion(progress, 0, 0.5)))
+    return judge(Outcome(step, step, Ending.SETTLED, ""), Options(seed=seed), portion(progress, 0.5, 1))

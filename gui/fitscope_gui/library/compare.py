@@ -124,7 +124,8 @@ class ComparePanel(QWidget):
     def _head(self, index: int, fit: Fit, is_present: bool) -> QHBoxLayout:
         if index == len(self._session.document.kept):
             return row(label(fit.name, "heading"))
-        name = QLineEdit(fit.name, maxLength=80, accessibleName="Name of the kept fit", cursorPosition=0)
+        name = QLineEdit(fit.name, maxLength=80, cursorPosition=0)
+        name.setAccessibleName("Name of the kept fit")
         name.editingFinished.connect(lambda: _rename(self._session, fit, name.text().strip()))
         back = icon_button("arrow-u-up-left", "Bring this fit back", partial(self._bring_back, fit))
         back.setEnabled(not is_present)
@@ -143,9 +144,8 @@ def _add_standing(lines: QVBoxLayout, compared: Compared, fits: list[Fit]) -> No
     lines.addLayout(row(label(deltas), None, weight := label(role="heading")))
     if not math.isnan(compared.weight):
         weight.setText(f"{compared.weight:.0%}")
-        bar = QProgressBar(
-            textVisible=False, value=round(100 * compared.weight), accessibleName="Akaike weight"
-        )
+        bar = QProgressBar(textVisible=False, value=round(100 * compared.weight))
+        bar.setAccessibleName("Akaike weight")
         bar.setToolTip(tooltip("The Akaike weight: this fit's share of the support"))
         lines.addWidget(bar)
     if compared.simpler is not None:

@@ -19,7 +19,8 @@ class PeakTool(QObject):
         self._workspace, self._lane = workspace, workspace.jobs.lane()
         self._clicks: deque[tuple[str, float, float]] = deque()
         tip = "Add peaks: click on the top of each"
-        self.shape = insert(workspace.stage.strip, 300, QComboBox(accessibleName="Shape of the peak"))
+        self.shape = insert(workspace.stage.strip, 300, QComboBox())
+        self.shape.setAccessibleName("Shape of the peak")
         self.shape.hide()
         self.switch = workspace.stage.add_tool(301, "activity", tip, Tool(self._on_click))
         action = workspace.shell.add_command(

@@ -26,7 +26,8 @@ class SaveDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._shell, self._document = workspace.shell, workspace.session.document
         setup = self._document.setup
-        self.name = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_LENGTH, accessibleName="Name")
+        self.name = QLineEdit(placeholderText="Name", maxLength=MAX_NAME_LENGTH)
+        self.name.setAccessibleName("Name")
         self.message = label(role="warn", wrap=True)
         self.save_button = button("Save", self._save, role="primary")
         self.save_button.setDefault(True)
