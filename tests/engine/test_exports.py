@@ -68,11 +68,7 @@ def run_python(source):
 
 
 SHEET_FUNCTIONS = {
-    **{name.upper(): getattr(math, name) for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt", "log10", "log"]},
-    **{
-        name.upper(): getattr(math, name)
-        for name in ["asin", "acos", "atan", "asinh", "acosh", "atanh", "erf", "erfc", "gamma"]
-    },
+    **{name.upper(): function for name, function in vars(math).items() if callable(function)},
     **{"LN": math.log, "ABS": abs, "SIGN": np.sign, "INT": math.floor, "MIN": min, "MAX": max},
     **{"GAMMALN": math.lgamma, "PI": lambda: math.pi, "IF": lambda test, a, b: a if test else b},
     **{"ATAN2": lambda x, y: math.atan2(y, x), "BESSELJ": lambda x, order: special.jv(order, x)},

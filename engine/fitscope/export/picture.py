@@ -47,6 +47,8 @@ class Scale:
     span: Span
     log: bool = False
     whole_numbers: bool = False
+    drawn: Span | None = None
+    """The part of the span over which curves are drawn, if not all of it."""
 
 
 @dataclass(frozen=True)
@@ -98,10 +100,13 @@ def data_panel(subject: Subject) -> Panel:
     # On a logarithmic axis a bar may reach down without end.
     across = extent([s.x for s in series if s.mark is not Mark.THIN or not view.log_x], view.log_x, 0.03)
     up = extent([s.y for s in series if s.mark is not Mark.THIN or not view.log_y], view.log_y, 0.06)
+    drawn: Span | None = extent([s.x for s in series if s.mark is not Mark.THIN], view.log_x, 0.0)
     if style.zoomed and subject.zoom:
-        across, up = subject.zoom.x, subject.zoom.y
+        across, up, drawn = subject.zoom.x, subject.zoom.y, None
     return Panel(
-        Scale(dataset.x_title, across, view.log_x), Scale(dataset.y_title, up, view.log_y), (*series,)
+        Scale(dataset.x_title, across, view.log_x, drawn=drawn),
+        Scale(dataset.y_title, up, view.log_y),
+        (*series,),
     )
 
 
@@ -123,7 +128,7 @@ def curve_of(subject: Subject, scale: Scale, step: Step, hue: int, name: str) ->
 
 
 def _grid(scale: Scale, count: int) -> Array:
-    return from_axis(np.linspace(*scale.span, count), scale.log)
+    return from_axis(np.linspace(*(scale.drawn or scale.span), count), scale.log)
 
 
 def _extras(subject: Subject, scale: Scale) -> list[Series]:
@@ -165,8 +170,8 @@ def _residual_panel(subject: Subject, across: Scale) -> Panel:
     ]
     low, high = extent([series.y for series in dots], margin=0.12)
     title = "Residual" if subject.result.problem.sigma is None else "Residual / σ"
-    zero = Series(Mark.THIN, _grid(across, 2), np.zeros(2), hue=None if fits[1:] else 0)
-    return Panel(across, Scale(title, (min(low, -high), max(high, -low))), (*dots[::-1], zero))
+    zero = Series(Mark.THIN, from_axis(across.span, across.log), np.zeros(2), hue=None if fits[1:] else 0)
+    return Panel(across, Scale(title, (min(low, -high), max(high, -low))), (*dots, zero))
 
 
 def place_legend(panel: Panel, width: float, height: float, most_stretch: float) -> tuple[LegendPlace, Panel]:

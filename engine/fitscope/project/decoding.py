@@ -9,17 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fitscope.data.table import SECONDS_PER, Column, Kind
 from fitscope.errors import InputError
 from fitscope.progress import Progress
+from fitscope.project.checks import check_record
 from fitscope.project.hints import DTYPES, Form, fields_of, form_of, plain
 from fitscope.project.steps import SavedStep, Steps
 from fitscope.result import Result
 
 _NOT_FINITE = ("nan", "inf", "-inf")
 _ITEM_HINTS: dict[Any, type] = {np.float64: float, np.intp: int, np.bool_: bool}
-_DATE_SECONDS = (-62_135_596_800, 253_402_300_799)
-"""The years 1 to 9999."""
 
 
 class Decoder:
@@ -96,8 +94,7 @@ class Decoder:
             if name == "setup" and values[name] is not None:
                 steps = Steps(values[name])
         record = hint(**values)
-        if isinstance(record, Column):
-            _check_column(record)
+        check_record(record)
         return record
 
     def _array(self, data: Any, element: type) -> NDArray[Any]:
@@ -116,21 +113,3 @@ class Decoder:
         array = array.view(np.uint8) != 0 if element is np.bool_ else array.astype(element, copy=False)
         array.flags.writeable = False
         return array
-
-
-@np.errstate(all="ignore")
-def _check_column(column: Column) -> None:
-    """Refuses cells that could not be shown."""
-    if column.kind is Kind.NUMBER:
-        return
-    cells = column.values[~np.isnan(column.values)]
-    if column.kind is Kind.TEXT:
-        valid = (cells >= 0) & (cells < len(column.labels))
-    elif column.unit in SECONDS_PER:
-        seconds = np.append(column.to_seconds(cells), column.origin)
-        earliest, latest = _DATE_SECONDS if column.kind is Kind.DATE else (-1e300, 1e300)
-        valid = (seconds >= earliest) & (seconds <= latest)
-    else:
-        valid = np.array(False)
-    if not valid.all():
-        raise InputError(f"Column {column.name[:40]!r} has cells that are not valid.")

@@ -64,12 +64,11 @@ class Steps:
     def restored(self, saved: SavedStep) -> Step:
         problem = self._problem(saved.recast)
         shape = (len(problem.names),)
-        candidates_fit = saved.candidates is None or saved.candidates.shape[1:] == shape
-        if saved.values.shape != shape or not candidates_fit or saved.iteration < 0 or saved.rss < 0:
+        if saved.values.shape != shape or not 0 <= saved.iteration < 2**63:
             raise InputError("A step does not match its formula.")
-        step = Step(problem, saved.iteration, Point(saved.values, saved.rss), saved.evaluations)
-        step.candidates = saved.candidates
-        return step
+        can_draw = saved.candidates is not None and saved.candidates.shape[1:] == shape
+        point = Point(saved.values, saved.rss, candidates=saved.candidates if can_draw else None)
+        return Step(problem, saved.iteration, point, saved.evaluations)
 
     def _problem(self, recast: Recast | None) -> Problem:
         if id(recast) not in self._problems:
@@ -81,7 +80,7 @@ class Steps:
 
 def _recast_of(problem: Problem, own: Problem) -> Recast | None:
     curve = problem.curve
-    if curve.expression is own.curve.expression and curve.names == own.names:
+    if (curve.expression, curve.names, curve.held) == (own.curve.expression, own.curve.names, own.curve.held):
         return None
     place = {node: i for i, node in enumerate(ordered([curve.expression, *curve.reported.values()]))}
     terms = tuple(

@@ -84,9 +84,8 @@ class FigureDialog(QDialog):
         form, switches = QFormLayout(), QGridLayout()
         for name, (title, unit) in _NUMBERS.items():
             low, high = LIMITS[name]
-            box = QSpinBox(
-                minimum=low, maximum=high, suffix=unit, value=getattr(self._style, name), objectName=name
-            )
+            box = QSpinBox(minimum=low, maximum=high, suffix=unit, value=getattr(self._style, name))
+            box.setObjectName(name)
             box.valueChanged.connect(partial(self._set, "figure", name))
             form.addRow(title, box)
         legend = QComboBox()
@@ -98,7 +97,8 @@ class FigureDialog(QDialog):
         form.addRow("Legend", legend)
         for part, titles in _SWITCHES.items():
             for name, title in titles.items():
-                switch = QCheckBox(title, objectName=name)
+                switch = QCheckBox(title)
+                switch.setObjectName(name)
                 switch.setChecked(getattr(getattr(self._session.document, part), name))
                 switch.toggled.connect(partial(self._set, part, name))
                 switches.addWidget(switch, *divmod(switches.count(), 2))
@@ -106,12 +106,14 @@ class FigureDialog(QDialog):
         sections = (column(label(title, "heading"), layout) for title, layout in parts.items())
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(panel(column(*sections, None, spacing=14, margin=12)))
-        scroll.setFixedWidth(scroll.widget().sizeHint().width() + 20)
+        content = panel(column(*sections, None, spacing=14, margin=12))
+        scroll.setWidget(content)
+        scroll.setFixedWidth(content.sizeHint().width() + 20)
         return panel(column(scroll, margin=1), "card")
 
     def _title_field(self) -> QLineEdit:
-        field = QLineEdit(self._style.title, placeholderText="Title (none)", accessibleName="Title")
+        field = QLineEdit(self._style.title, placeholderText="Title (none)")
+        field.setAccessibleName("Title")
         field.textEdited.connect(partial(self._set, "figure", "title"))
         return field
 
@@ -141,7 +143,8 @@ class FigureDialog(QDialog):
         self.preview.setPixmap(QPixmap.fromImage(image))
         for text in texts:
             if text not in self.label_fields:
-                field = self.label_fields[text] = QLineEdit(self._style.worded(text), accessibleName=text)
+                field = self.label_fields[text] = QLineEdit(self._style.worded(text))
+                field.setAccessibleName(text)
                 field.setToolTip(tooltip(f"In place of “{text}”. Empty it to leave it out."))
                 field.textEdited.connect(partial(self._reword, text))
                 self._labels.addWidget(field)

@@ -27,7 +27,7 @@ class Lettering:
 
     def shortened(self, text: str, room: float) -> str:
         text = _UNPRINTABLE.sub(" ", text[:1000])
-        return self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room / self._scale)
+        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room / self._scale)
 
     def write(
         self, painter: QPainter, text: str, at: QPointF, anchor: float = 0.5, turn: float = 0.0

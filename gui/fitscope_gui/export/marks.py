@@ -21,7 +21,8 @@ def paint_series(painter: QPainter, view: Viewport, series: Series, em: float) -
     elif series.mark in (Mark.DOTS, Mark.RINGS):
         cloud = view.cloud(series.x, series.y)
         if cloud.opacity is not None:
-            paint_density(painter, QRectF(0, 0, view.width, view.height), cloud.opacity, colour)
+            shade = QColor(LIGHT.muted).lighter(135) if series.hue is None else colour  # paler than the curve
+            paint_density(painter, QRectF(0, 0, view.width, view.height), cloud.opacity, shade)
         for place in np.column_stack(view.pixels(cloud.x, cloud.y)).tolist():
             _dot(painter, QPointF(*place), series, colour, em)
     elif len(pieces := view.segments(to_axis(series.x, view.log_x), to_axis(series.y, view.log_y))):

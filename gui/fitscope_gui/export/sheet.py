@@ -93,7 +93,7 @@ class Sheet:
         painter.save()
         painter.setClipRect(area)
         painter.translate(area.topLeft())
-        for series in sorted(panel.series, key=lambda series: series.mark.value):
+        for series in sorted(panel.series, key=lambda series: (series.mark.value, -(series.hue or 0))):
             paint_series(painter, panel.view(area.width(), area.height()), series, em)
         painter.restore()
         painter.setPen(QPen(QColor("black"), 0.07 * em, j=Qt.PenJoinStyle.MiterJoin))

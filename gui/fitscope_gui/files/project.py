@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Signal
+from PySide6.QtWidgets import QLineEdit
 
 from fitscope.progress import Progress
 from fitscope.project.document import Document
@@ -72,6 +73,7 @@ class Project(QObject):
         return True
 
     def save(self) -> None:
+        self._finish_typing()
         self._finish_saving()
         if self.path is None:
             self.save_as()
@@ -87,6 +89,7 @@ class Project(QObject):
                 self.save_as()
 
     def save_as(self) -> None:
+        self._finish_typing()
         if path := ask_where(self._shell, "Fitscope project", self.path or Path(self.name + SUFFIX)):
             self._finish_saving()
             self._save_to(path)
@@ -100,6 +103,11 @@ class Project(QObject):
 
         self._saving.start(lambda progress: save_project(document, path, progress), on_saved, label="Saving")
 
+    def _finish_typing(self) -> None:
+        """A field or a cell enters its text into the work when it loses the focus."""
+        if (field := self._shell.focusWidget()) and isinstance(field, QLineEdit) and field.isModified():
+            field.clearFocus()
+
     def _finish_saving(self) -> None:
         """Waits for a save in hand, with the window alive."""
         while self._saving.is_busy:
@@ -108,6 +116,7 @@ class Project(QObject):
             loop.exec()
 
     def _may_discard(self) -> bool:
+        self._finish_typing()
         self._finish_saving()
         if not self.is_modified:
             return True
