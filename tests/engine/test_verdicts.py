@@ -93,9 +93,27 @@ def test_the_valley_with_noise_is_undetermined(method, seed):
         (PEAK, {"a": 1, "m": 20, "s": 1, "c": 0}),
         (DECAY, {"a": 1, "k": 1e5, "c": 0}),
         (("exp(-(x - m)^2)", X, np.exp(-((X - 3) ** 2)) + np.exp(-((X - 7) ** 2))), {"m": 5}),
+        (
+            (
+                "c + 9*x + exp(-(x - m)^2)",
+                X,
+                9 * X + np.exp(-((X - 3.5) ** 2) * 4) + np.exp(-((X - 6.5) ** 2) * 4),
+            ),
+            {"m": 5, "c": 1},
+        ),
         (("if(x < m, a, b)", X, (X > 6) + 0.05 * NOISE), {"m": 2, "a": 0, "b": 1}),
     ],
-    ids=["zeros", "product", "maximum", "far peak", "faint peak", "instant decay", "between peaks", "stair"],
+    ids=[
+        "zeros",
+        "product",
+        "maximum",
+        "far peak",
+        "faint peak",
+        "instant decay",
+        "between peaks",
+        "on a ramp",
+        "stair",
+    ],
 )
 def test_level_ground_is_no_minimum(fit, start, check):
     result = fitscope.fit(*fit, start=start, method="lm", check=check)

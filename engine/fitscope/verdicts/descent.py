@@ -11,6 +11,9 @@ from fitscope.problem import Problem, Projected
 from fitscope.progress import Progress
 from fitscope.verdicts.site import Site, sample_rows
 
+CLOSE_FIT = 0.15
+"""A fit that leaves less than this share of the variation has residuals too small to turn its curvature."""
+
 _ROUNDS = 6
 _RUNGS = 14
 _MIXED_DIRECTIONS = 8
@@ -59,7 +62,7 @@ def is_plain_minimum(site: Site, *, trusting: bool = False) -> bool:
     """
     if not (site.has_full_rank and site.is_level):
         return False
-    if not site.rank or site.rss <= (1e-2 * site.variation if trusting else site.floor):
+    if not site.rank or site.rss <= (CLOSE_FIT * site.variation if trusting else site.floor):
         return True
     rows = sample_rows(site.problem)
     if trusting and rows.step > 1 and _curves_up(Site(site.problem.subset(rows), site.values)):

@@ -26,7 +26,7 @@ With more, the best fit can shape itself around a chance bump, so three standard
 _LEVEL = 1e-2
 _EXTREME = 1e290
 _STRIDES = (0.25, 1.0, 4.0, 16.0, 64.0, 256.0)
-_FAINT = 1e-7
+FAINT = 1e-7
 """On exact data, a parameter that moves the curve by less than this fraction is still suspect."""
 
 
@@ -110,7 +110,7 @@ def _suspects(site: Site, ratio: float) -> tuple[Array, list[_Suspect]]:
     axes = np.zeros((rank, len(moving)))
     axes[:, moving] = site.spectrum.directions[:rank] / site.spectrum.singular[:rank, None]
     spread = np.sqrt((axes * axes).sum(axis=0))
-    scatter = math.sqrt(max(site.variance, _FAINT**2 * site.variation))
+    scatter = math.sqrt(max(site.variance, FAINT**2 * site.variation))
     errors, suspects = scatter * spread / site.scale, []
     for column in np.flatnonzero(errors > ratio * np.abs(site.values)).tolist():
         move = scatter * (axes[:, column] / spread[column]) @ axes / site.scale

@@ -17,9 +17,9 @@ from fitscope.verdicts.descent import bottom, is_plain_minimum, refit
 from fitscope.verdicts.divergence import judge_divergence
 from fitscope.verdicts.freedom import find_freedom
 from fitscope.verdicts.notes import bound_notes, noise_notes, notes_on_minimum
-from fitscope.verdicts.ordinary import is_ordinary_minimum
+from fitscope.verdicts.ordinary import has_settled_freely, is_ordinary_minimum
 from fitscope.verdicts.path import trace_path
-from fitscope.verdicts.site import Site
+from fitscope.verdicts.site import PILOT, Site
 from fitscope.verdicts.stability import explain_pace, rehearse
 from fitscope.verdicts.verdict import Judgement, Verdict
 
@@ -27,19 +27,18 @@ _DESCENT_STEPS = 200
 _SHORT_DATA = 2000
 """Up to this many points, even a run that the user stopped can be examined in full without a wait."""
 _YOUNG_RUN = 200
+_NARROW = 30
+"""A valley is at least this many times longer than it is wide."""
 
 
 def judge(outcome: Outcome, options: Options, progress: Progress) -> Result:
     here = Site.of(outcome.last)
-    if (
-        not options.check
-        and options.method != AUTO
-        and outcome.ending is Ending.SETTLED
-        and is_ordinary_minimum(here)
-    ):
+    is_unchecked = not options.check and options.method != AUTO and outcome.ending is Ending.SETTLED
+    is_trusted = is_unchecked and has_settled_freely(here, outcome.first.values)
+    if is_trusted and is_ordinary_minimum(here):
         judgement = wording.at_minimum(here, outcome.reason, wording.UNCHECKED, noise_notes(here))
         return Result(outcome.last, options.method, judgement)
-    return _Inquiry(outcome, here, options, progress).result()
+    return _Inquiry(outcome, here, options, progress).result(is_trusted=is_trusted)
 
 
 class _Inquiry:
@@ -49,15 +48,15 @@ class _Inquiry:
         self.stopped = outcome.ending is Ending.STOPPED
         self.hurried = self.stopped and here.problem.n_points > _SHORT_DATA
 
-    def result(self) -> Result:
+    def result(self, *, is_trusted: bool) -> Result:
         here, options = self.here, self.options
         if options.method == AUTO and self.stopped:
             return self._ended(wording.unsearched(self.outcome.reason))
         if failure := judge_divergence(self.outcome, here, options, self.progress):
             return self._diverged(failure)
         if options.method == AUTO and self.settled:
-            return self._found(here, self._assurance(), self.outcome.last.iteration)
-        if is_plain_minimum(here, trusting=(self.settled and not options.check) or self.hurried):
+            return self._found(here, _assurance(here), self.outcome.last.iteration)
+        if is_plain_minimum(here, trusting=is_trusted or self.hurried):
             floor = here
         elif self.hurried:
             floor = Site(here.problem, refit(here.problem, here.values, 1, self.progress))
@@ -69,7 +68,8 @@ class _Inquiry:
         if not options.check or (self.stopped and descending):
             best, assurance = floor, wording.UNCHECKED
         else:
-            best, assurance = self._search(floor), self._assurance()
+            best = self._search(floor)
+            assurance = _assurance(best)
         if best is here or not here.is_above(best):
             return self._ended(self._minimum(here, self.outcome.reason, assurance))
         better = None if self.hurried else self._found(best, assurance, 0)
@@ -78,11 +78,6 @@ class _Inquiry:
     def _ended(self, judgement: Judgement, better: Result | None = None) -> Result:
         return Result(self.outcome.last, self.options.method, judgement, better)
 
-    def _assurance(self) -> str:
-        problem = self.here.problem
-        is_convex = problem.misfit is None and is_linear(problem.curve.expression, problem.names)
-        return wording.PROVED if is_convex else wording.SEARCHED
-
     def _diverged(self, failure: Judgement) -> Result:
         """Without a learning rate to lower, the cure is the fit that the search finds."""
         if failure.cures or self.stopped or not self.options.check or self.options.method == AUTO:
@@ -90,14 +85,14 @@ class _Inquiry:
         best = self._search(None)
         if not math.isfinite(best.rss) or not self.here.is_above(best):
             return self._ended(failure)
-        return self._ended(replace(failure, cures=(wording.GO,)), self._found(best, self._assurance(), 0))
+        return self._ended(replace(failure, cures=(wording.GO,)), self._found(best, _assurance(best), 0))
 
     def _search(self, floor: Site | None) -> Site:
         """The best fit known: `floor`, which is the nearest, unless the search beats it."""
         problem = self.outcome.first.problem
-        if floor and (not problem.names or floor.rss <= floor.floor < floor.variation * 1e-18):
+        if floor and (not problem.names or _is_exact(floor)):
             return floor
-        start = dict(zip(problem.names, floor.values_in(problem).tolist(), strict=True)) if floor else {}
+        start = dict(zip(problem.names, self.outcome.first.values.tolist(), strict=True))
         point = best_fit(problem, start, int(self.options.seed), portion(self.progress, 0.1, 0.8))
         found = Site.of(Step(problem, 0, point))
         return floor if floor and not (math.isfinite(found.rss) and floor.is_above(found)) else found
@@ -105,7 +100,8 @@ class _Inquiry:
     def _found(self, site: Site, assurance: str, iteration: int) -> Result:
         """The result of a search or descent, brought to the bottom of its basin and judged there."""
         progress = portion(self.progress, 0.8, 0.9)
-        floor = bottom(site, _DESCENT_STEPS, progress)
+        is_plain = site.problem.n_points > PILOT and is_plain_minimum(site, trusting=True)
+        floor = site if is_plain else bottom(site, _DESCENT_STEPS, progress)
         if iteration and floor is site:
             step = self.outcome.last
         else:
@@ -162,6 +158,20 @@ class _Inquiry:
         return steps > 0 and here.rss - further < 0.1 * (here.rss - best.rss)
 
 
+def _is_exact(site: Site) -> bool:
+    return site.rss <= site.floor < 1e-18 * site.variation
+
+
+def _assurance(best: Site) -> str:
+    """Why no better fit is to be had."""
+    problem = best.problem
+    if not problem.names:
+        return wording.LOCKED
+    if problem.misfit is None and is_linear(problem.curve.expression, problem.names):
+        return wording.PROVED
+    return wording.EXACT if _is_exact(best) else wording.SEARCHED
+
+
 def _dead(site: Site, names: tuple[str, ...]) -> list[str]:
     """Those of `names` that could double unnoticed, or all of them where the curve has missed the data."""
     if not names or (0 < 0.9 * site.variation < site.rss and not site.problem.linear.all()):
@@ -173,6 +183,9 @@ def _dead(site: Site, names: tuple[str, ...]) -> list[str]:
 
 def _looks_alike(here: Site, best: Site) -> bool:
     """Whether the two curves agree to the eye, though their parameters are quite different."""
+    singular = here.spectrum.singular
+    if len(singular) < 2 or singular[0] < _NARROW * singular[-1]:
+        return False
     target, gap = best.values_in(here.problem), here.rss - best.rss
     change = np.abs(target - here.values)
     differs = change > 0.01 * np.maximum(np.abs(target), np.abs(here.values))

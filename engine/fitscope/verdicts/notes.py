@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from fitscope.arrays import Array
 from fitscope.inference.description import chi_square_sentence
 from fitscope.search import find_pole
 from fitscope.verdicts.pattern import patterned_variable
-from fitscope.verdicts.site import Site
+from fitscope.verdicts.site import Site, pilot
 from fitscope.verdicts.wording import listed
 
 
@@ -58,15 +59,19 @@ def _degenerate_data(site: Site) -> str | None:
     if problem.n_points < 2:
         return None
     for name in problem.curve.model.variables:
-        if not np.ptp(problem.variables[name]):
+        if _is_constant(problem.variables[name]):
             return f"Every point has the same {name}, so the data says nothing of how y depends on it."
-    return None if np.ptp(problem.y) else "Every y is the same, so there is no shape to fit."
+    return "Every y is the same, so there is no shape to fit." if _is_constant(problem.y) else None
+
+
+def _is_constant(column: Array) -> bool:
+    return bool(column[0] == column[-1] and not np.ptp(column))
 
 
 def _explains_nothing(site: Site) -> str | None:
     """An F test of the fit against a flat line."""
     problem = site.problem
-    if not problem.curve.model.variables or site.degrees_of_freedom < 1:
+    if not problem.curve.model.variables or site.degrees_of_freedom < 1 or site.rss < 0.3 * site.variation:
         return None
     weights = np.ones(problem.n_points) if problem.sigma is None else 1 / problem.sigma
     mean = np.average(problem.y, weights=(weights / weights.max()) ** 2)
@@ -78,7 +83,8 @@ def _explains_nothing(site: Site) -> str | None:
 
 
 def _pattern(site: Site) -> str | None:
-    if (name := patterned_variable(site)) is None:
+    sample = pilot(site.problem)
+    if (name := patterned_variable(site if sample is site.problem else Site(sample, site.values))) is None:
         return None
     along = f" along {name}" if len(site.problem.variables) > 1 else ""
     return f"The residuals have a pattern{along}: the model may be too simple for the data."

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.drawing import thinned
-from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
 from fitscope.verdicts.descent import refit
-from fitscope.verdicts.site import Site
+from fitscope.verdicts.site import PILOT, Site, pilot
 
 # Closer together at the ends, where the rims of narrow basins lie.
 _FRACTIONS = (1 - np.cos(np.linspace(0, np.pi, 49))) / 2
 _LEADS = 2
 _STEPS = 15
-_PILOT = 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +67,15 @@ def _leads(here: Site, there: Site) -> list[int]:
 
 
 def _walk(here: Site, line: Array, lead: int, moved: list[int], progress: Progress) -> Path:
-    problem, pilot = here.problem, _pilot(here.problem)
+    """Long data is re-fitted on a sample, but the loss is that of every point."""
+    problem, sample = here.problem, pilot(here.problem)
     free = np.isin(np.arange(len(problem.names)), moved, invert=True)
     values, rss = here.values[free], np.full(len(line), np.inf)
     for i, point in enumerate(line):
         progress(i / len(line))
         stage = portion(progress, i / len(line), (i + 1) / len(line))
         locks = {problem.names[j]: point[j] for j in moved}
-        held = pilot.holding(locks)
+        held = sample.holding(locks)
         trial = refit(
             held, values if np.isfinite(held.rss(values)) else point[free], _STEPS, stage, here.floor
         )
@@ -88,12 +86,7 @@ def _walk(here: Site, line: Array, lead: int, moved: list[int], progress: Progre
     return Path(problem.names[lead], line[:, lead], rss, held.names, summit)
 
 
-def _pilot(problem: Problem) -> Problem:
-    """Long data is re-fitted on a sample. The loss is still that of every point."""
-    return problem.subset(thinned(problem.n_points, _PILOT)) if problem.n_points > _PILOT else problem
-
-
 def _roughness(site: Site) -> float:
     """How far a path's loss may wobble without that meaning anything."""
-    sampling = 3 * len(site.values) / _PILOT if site.problem.n_points > _PILOT else 0.0
+    sampling = 3 * len(site.values) / PILOT if site.problem.n_points > PILOT else 0.0
     return site.margin + sampling * site.rss

@@ -55,8 +55,8 @@ def _wants_bend(residuals: Array, slopes: Array, x: Array, weights: Array) -> bo
         if count < 1 or spare < 3:
             continue
         left = residuals - (basis[: known + count] @ residuals) @ basis[: known + count]
-        variance = max(left @ left / spare, float(np.mean(added**2 @ left**2)))
-        if _as_normal(np.mean((added @ residuals) ** 2) / variance, count, spare) > threshold:
+        variance = max(float(left @ left) / spare, float(np.mean(added**2 @ left**2)))
+        if _as_normal(float(np.mean((added @ residuals) ** 2)) / variance, count, spare) > threshold:
             return True
     return False
 

@@ -8,10 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.arrays import EPS, Array, Mask
+from fitscope.drawing import thinned
 from fitscope.inference.uncertainty import UNSEEN, Uncertainty
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.linearization import Spectrum
 from fitscope.step import Step
+
+PILOT = 8000
 
 _SAMPLE = 2048
 _PROMPT_CELLS = 2_000_000
@@ -26,6 +29,11 @@ _WORST_ROUNDING = 1e-8
 def sample_rows(problem: Problem) -> slice:
     """All of a short data set, or evenly spread rows of a long one."""
     return slice(None, None, problem.n_points // _SAMPLE | 1)
+
+
+def pilot(problem: Problem) -> Problem:
+    """The problem itself, or a large sample where the data is long."""
+    return problem.subset(thinned(problem.n_points, PILOT)) if problem.n_points > PILOT else problem
 
 
 def same_loss(problem: Problem) -> float:
@@ -43,6 +51,9 @@ class Site:
         self.problem, self.values = problem, values
         self.local = local or problem.linearize(values)
         self.rss = self.local.rss
+        if math.isfinite(self.rss) and not math.isfinite(sum(self.local.gram.diagonal().tolist())):
+            # A slope that overflowed is unknown, and must not spoil the others.
+            self.local = Linearization.of_root(np.nan_to_num(self.local.root, posinf=0.0, neginf=0.0))
 
     @classmethod
     def of(cls, step: Step) -> Site:
@@ -53,7 +64,11 @@ class Site:
         """The sum of squares of the best flat line: all that there is to explain. Estimated on long data."""
         problem, rows = self.problem, sample_rows(self.problem)
         y = problem.y[rows]
-        if problem.sigma is None:
+        if problem.misfit is not None:
+            # By the median, since the misfit may be there to discount wild points.
+            sizes = np.abs(y - np.median(y)) / (1.0 if problem.sigma is None else problem.sigma[rows])
+            misses = np.minimum(sizes, 10 * np.quantile(sizes, 0.75) or np.inf)
+        elif problem.sigma is None:
             misses = y - y.sum() / len(y)
         else:
             weights = (problem.sigma[rows].min() / problem.sigma[rows]) ** 2

@@ -13,6 +13,8 @@ GO = Cure(Remedy.GO_TO_BETTER, "Go to the better fit")
 CONTINUE = Cure(Remedy.CONTINUE, "Continue")
 UNCHECKED = "No other minimum was looked for."
 SEARCHED = "A wide search found no better fit."
+EXACT = "The curve passes through every point."
+LOCKED = "No parameter is free, so nothing was fitted."
 PROVED = "The model is linear in its parameters, so no better fit exists."
 
 

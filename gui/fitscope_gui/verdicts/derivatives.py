@@ -54,7 +54,8 @@ class DerivativesDialog(QDialog):
         self.checks: list[SlopeCheck] = []
         self.caption, self.plot, legend = label(role="muted", wrap=True), SlopePlot(), Legend()
         legend.show_names(["Derived", "Finite difference"])
-        self.table = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.table = QTreeWidget()
+        self.table.setRootIsDecorated(False)
         self.table.setAccessibleName("Partial derivatives")
         self.table.setHeaderLabels(_COLUMNS)
         header = self.table.header()
