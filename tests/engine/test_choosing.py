@@ -143,6 +143,14 @@ def test_fits_of_other_points_or_weights_are_never_ranked_together():
         fitscope.f_test(fits[0], fits[2])
 
 
+def test_counts_get_the_likelihood_ratio_test():
+    x = np.linspace(0, 1, 40)
+    counts = np.random.default_rng(0).poisson(2 + 2 * x)
+    fits = [fitscope.fit(name, x, counts, weights="poisson") for name in ("Constant", "Line")]
+    flat, sloping = (stats.poisson.logpmf(counts, fit.predict(x)).sum() for fit in fits)
+    assert fitscope.f_test(*fits).p_value == pytest.approx(stats.chi2.sf(2 * (sloping - flat), 1))
+
+
 def test_an_unfinished_fit_gets_no_f_test():
     x, y = noisy("Line")
     stopped = fitscope.fit("a*x", x, y, start={"a": 0}, method="gd", learning_rate=1e-6, max_steps=2)

@@ -86,6 +86,10 @@ def test_the_terms_add_up_and_the_polynomial_ones_are_one_baseline():
     assert sum(c.predict(x) for c in found) == pytest.approx(y)
 
 
+def test_a_known_shape_keeps_its_spelling():
+    assert fitscope.components(fitted("Voigt"))[0].formula == "A*voigt(x - mu, sigma, gamma)"
+
+
 def test_terms_of_several_predictors():
     u, v = np.random.default_rng(0).random((2, 30))
     first, second = fitscope.components(fitscope.fit("a*u + b*u*v", {"u": u, "v": v}, 2 * u + 3 * u * v))

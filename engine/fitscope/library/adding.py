@@ -43,7 +43,7 @@ def add_peak(
         names[name]: replace(model.constraints.get(name, Parameter()), start=_start(text, x, height, fwhm))
         for name, text in model.click.items()
     }
-    term = renamed(model.formula.rpartition(" + ")[0], {**names, "x": [*names_of_x(setup), "x"][0]})
+    term = renamed(model.peak_term, {**names, "x": [*names_of_x(setup), "x"][0]})
     return replace(
         setup,
         formula=_joined(setup, term),

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from fitscope.errors import InputError
-from fitscope.formula import Node, parse, substitute, symbol
+from fitscope.formula import Node, parse, substitute, symbol, to_text
 from fitscope.library.builtin import (
     MAX_DEGREE,
     builtin_models,
@@ -16,7 +16,7 @@ from fitscope.library.builtin import (
     key_of,
     polynomial,
 )
-from fitscope.library.entry import LibraryModel
+from fitscope.library.entry import LibraryModel, renamed
 from fitscope.library.own import FORMULA_SIGNS, read_own_models
 from fitscope.library.terms import additive_terms
 
@@ -43,6 +43,7 @@ def matching(candidates: Iterable[LibraryModel], query: str) -> list[LibraryMode
 
 def find_model(name: str) -> LibraryModel:
     """The model with this name, in any case and spacing: "pseudo voigt", "4PL", "cubic", "poly7"."""
+    name = str(name)
     if found := _named(name):
         return found
     close = _close_names(name) or [model.name for model in models(name)]
@@ -122,12 +123,20 @@ def peak_shapes() -> list[LibraryModel]:
 
 def shape_of(term: Node) -> LibraryModel | None:
     """The peak shape that a term is, with or without numbers on its parameters' names."""
+    if len(set(map(_stem, term.names))) < len(term.names):
+        return None
     return _shapes_by_term().get(substitute(term, {symbol(n): symbol(_stem(n)) for n in term.names}))
+
+
+def written_out(term: Node) -> str:
+    """A term as text. A known shape keeps the library's spelling, such as `voigt`, which parsing expands."""
+    shape = shape_of(term)
+    return renamed(shape.peak_term, {_stem(name): name for name in term.names}) if shape else to_text(term)
 
 
 @cache
 def _shapes_by_term() -> dict[Node, LibraryModel]:
-    return {additive_terms(parse(shape.formula).expression)[0]: shape for shape in peak_shapes()}
+    return {parse(shape.peak_term).expression: shape for shape in peak_shapes()}
 
 
 def _stem(name: str) -> str:

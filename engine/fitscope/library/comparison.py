@@ -1,7 +1,7 @@
 """Compares fits by AICc, BIC and Akaike weight, and nested ones by an F test."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +13,7 @@ from fitscope.errors import InputError
 from fitscope.inference.rounding import significant
 from fitscope.library.nesting import Nesting, nesting
 from fitscope.problem import Problem
+from fitscope.problem.deviance import Poisson
 from fitscope.problem.orthogonal import Orthogonal
 from fitscope.problem.robust import Robust
 from fitscope.progress import Progress, portion, unwatched
@@ -25,7 +26,8 @@ class FTest:
     """Whether the fuller model lowers the sum of squares by more than chance would."""
 
     f: float
-    degrees_of_freedom: tuple[int, int]
+    degrees_of_freedom: tuple[int, float]
+    """The second is inf for counts, whose variance is known. That makes it the likelihood-ratio test."""
     p_value: float
     is_approximate: bool
     """The simpler model lies on a bound of the fuller, or leaves one of its parameters without meaning."""
@@ -34,7 +36,8 @@ class FTest:
         extra, left = self.degrees_of_freedom
         p = "p < 0.0001" if self.p_value < 1e-4 else f"p = {self.p_value:.2g}"
         return (
-            f"F({extra}, {left:,}) = {significant(self.f, 4)}, {p}" + " (approximate)" * self.is_approximate
+            f"F({extra}, {significant(left, 9)}) = {significant(self.f, 4)}, {p}"
+            + " (approximate)" * self.is_approximate
         )
 
 
@@ -57,12 +60,14 @@ class Compared:
 
 def compare(fits: Mapping[str, Result] | Sequence[Result], progress: Progress = unwatched) -> list[Compared]:
     """The fits, group by group and lowest AICc first. Those in a list are named by their formulas."""
+    if not isinstance(fits, Iterable):
+        raise InputError("Give compare a list of results, or a dict of them by name.")
     pairs = fits.items() if isinstance(fits, Mapping) else ((None, fit) for fit in fits)
     named = [(name, _checked(result)) for name, result in pairs]
-    return compare_named([(name or r.problem.curve.model.text, r) for name, r in named], progress)
+    return _compare_named([(name or r.problem.curve.model.text, r) for name, r in named], progress)
 
 
-def compare_named(fits: Sequence[tuple[str, Result]], progress: Progress) -> list[Compared]:
+def _compare_named(fits: Sequence[tuple[str, Result]], progress: Progress) -> list[Compared]:
     groups: dict[int, list[int]] = {}
     for i, (_, result) in enumerate(fits):
         first = next((j for j in groups if not _difference(fits[j][1].problem, result.problem)), i)
@@ -97,7 +102,7 @@ def akaike_weights(above_lowest: Array) -> Array:
 
 def f_test(simple: Result, full: Result, progress: Progress = unwatched) -> FTest:
     """Raises InputError, with the reason, where the test does not apply."""
-    from scipy.special import fdtrc
+    from scipy.special import chdtrc, fdtrc
 
     if difference := _difference(_checked(simple).problem, _checked(full).problem):
         raise InputError(f"An F test needs both fits to have the same {difference}.")
@@ -115,8 +120,11 @@ def f_test(simple: Result, full: Result, progress: Progress = unwatched) -> FTes
     # Two exact fits differ by rounding alone, which is no evidence for either.
     floor = (100 * full.uncertainty.scatter.rounding) ** 2 or math.ulp(0.0)
     before, after = (max(result.statistics.loss, floor) for result in (simple, full))
-    f = max(before / after - 1, 0.0) * left / extra
-    return FTest(f, (extra, left), float(fdtrc(extra, left, f)), relation is Nesting.IRREGULAR)
+    gain, is_approximate = max(before - after, 0.0), relation is Nesting.IRREGULAR
+    if isinstance(full.problem.misfit, Poisson) and not full.problem.scale_errors:
+        return FTest(gain / extra, (extra, math.inf), float(chdtrc(extra, gain)), is_approximate)
+    f = gain / after * left / extra
+    return FTest(f, (extra, left), float(fdtrc(extra, left, f)), is_approximate)
 
 
 def _nearest_test(

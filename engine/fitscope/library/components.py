@@ -10,8 +10,8 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
-from fitscope.formula import Node, evaluate, substitute, symbol, to_text
-from fitscope.library.catalogue import shape_of
+from fitscope.formula import Node, evaluate, substitute, symbol
+from fitscope.library.catalogue import shape_of, written_out
 from fitscope.library.peaks import Profile, measure_peak
 from fitscope.library.terms import additive_terms, is_polynomial
 from fitscope.problem.inputs import Predictors, as_variables
@@ -75,7 +75,7 @@ def components(result: Result, progress: Progress = unwatched) -> list[Component
         peak = None if is_polynomial(written, variables) else _peak(result, term, known)
         kind = shape.name if shape else "Peak" if peak else "Term"
         name = "Baseline" if i == len(shaped) else f"{kind} {i + 1}"
-        found.append(Component(name, to_text(written), peak, term, known))
+        found.append(Component(name, written_out(written), peak, term, known))
     return found
 
 

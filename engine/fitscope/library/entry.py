@@ -63,6 +63,11 @@ class LibraryModel:
     def is_own(self) -> bool:
         return self.family == OWN_FAMILY
 
+    @property
+    def peak_term(self) -> str:
+        """The formula of a shape that a click can add, without its baseline."""
+        return self.formula.rpartition(" + ")[0]
+
     def example_curve(self, n_points: int = 120) -> tuple[Array, Array]:
         x = np.linspace(*self.x_range, n_points)
         variables = dict.fromkeys(("x", *self.columns), x)

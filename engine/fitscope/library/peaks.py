@@ -80,6 +80,7 @@ def _measure(profile: Profile, top: Array, span: float) -> tuple[Array, bool]:
     left, right = _half_points(profile, top, span)
     sign = np.sign(profile(top))
     centre = _boundary(lambda x: sign * profile(x, profile.variable) > 0, left, right)
+    centre[np.abs(centre) < 8 * EPS * (right - left)] = 0.0
     height, halves = profile(centre), _half_points(profile, centre, span)
     edges = np.maximum(centre + (halves - centre) * _PANELS, profile.floor)
     nodes, weights = np.polynomial.legendre.leggauss(8)

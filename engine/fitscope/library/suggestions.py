@@ -4,7 +4,7 @@ Every model is searched on a sample of the data. Only the leaders are then fitte
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,6 +35,9 @@ from fitscope.verdicts.verdict import Verdict
 
 DEFAULT_COUNT = 9
 _PLAINEST = "Proportional"
+_TRYING = 0.8
+"""The share of the work that goes into trying every model."""
+_WEIGHTING = ("sigma", "x_sigma", "weights", "loss", "loss_scale", "scale_errors")
 _DEGREES = range(2, 7)
 _SEARCHED_POINTS, _SCORED_POINTS = 1_000, 20_000
 
@@ -68,9 +71,12 @@ def suggest(
     **keywords: Any,
 ) -> list[Suggestion]:
     """The `count` best models, lowest AICc first. `keywords` weight the data as in `fit`."""
-    if stray := keywords.keys() & {"bounds", "fixed", "tied", "start"}:
-        raise InputError(f"suggest takes no {min(stray)}, since each model has parameters of its own.")
-
+    if stray := keywords.keys() - _WEIGHTING:
+        raise InputError(
+            f"suggest takes no {min(stray)}. Of fit's keywords it takes {', '.join(_WEIGHTING)}."
+        )
+    if isinstance(x, Mapping) and len(x) > 1 and "x" not in x:
+        raise InputError("The library's models have one predictor. Pass it alone, or call it x.")
     data = find_model(_PLAINEST).problem(x, y, **keywords)
     if data.source_rows is not None:  # even the model that does not use x leaves out the rows that lack one
         keywords["use"] = np.isin(np.arange(np.size(y)), data.source_rows)
@@ -91,27 +97,26 @@ def _ranked(
     seed: int,
     progress: Progress,
 ) -> list[Suggestion]:
-    Options(seed=seed)
+    options = Options(seed=seed)
     if not isinstance(count, int) or count < 1:
         raise InputError(f"count must be a whole number, one or more, not {count!r}.")
     data = state(find_model(_PLAINEST))  # a fault of the data is reported, not taken for a model's
-    share = 0.4 if data.n_points > _SCORED_POINTS else 0.85
     with np.errstate(all="ignore"):
-        trials = shortlist(_trials(state, data, among, seed, portion(progress, 0, share)))
+        trials = shortlist(_trials(state, data, among, seed, portion(progress, 0, _TRYING)))
         judged: list[tuple[Trial, Result]] = []
+        judging = portion(progress, _TRYING, 1)
         for trial in trials:
-            low, step = share + (1 - share) * len(judged) / count, (1 - share) / count
+            part = portion(judging, len(judged) / count, (len(judged) + 1) / count)
             with suppress(InputError):
-                result = _judged(state(trial.model), trial, seed, portion(progress, low, low + step))
+                result = _judged(state(trial.model), trial, options, part)
                 if result.verdict is not Verdict.DIVERGED and math.isfinite(result.statistics.aicc):
                     judged.append((trial, result))
             if len(judged) == count:
                 break
     progress(1.0)
     if not judged:
-        raise InputError(
-            f"No model can be ranked on these {data.n_points:,} points. AICc needs four or more."
-        )
+        cause = "AICc needs four or more" if data.n_points < 4 else "None of those tried is defined for them"
+        raise InputError(f"No model can be ranked on these {data.n_points:,} points. {cause}.")
     judged.sort(key=lambda pair: pair[1].statistics.aicc)
     above = deltas([result.statistics.aicc for _, result in judged])
     return [
@@ -164,8 +169,8 @@ def _sample(data: Problem, size: int) -> Indices | None:
     return np.union1d(rows, rng.permutation(far)[: size // 20])
 
 
-def _judged(problem: Problem, trial: Trial, seed: int, progress: Progress) -> Result:
+def _judged(problem: Problem, trial: Trial, options: Options, progress: Progress) -> Result:
     """The trial on all of the data, with the verdict that pressing Fit would give."""
     start = {name: trial.params[name] for name in problem.names}
-    step = Step(problem, 0, best_fit(problem, start, seed, portion(progress, 0, 0.5)))
-    return judge(Outcome(step, step, Ending.SETTLED, ""), Options(seed=seed), portion(progress, 0.5, 1))
+    step = Step(problem, 0, best_fit(problem, start, options.seed, portion(progress, 0, 0.5)))
+    return judge(Outcome(step, step, Ending.SETTLED, ""), options, portion(progress, 0.5, 1))
