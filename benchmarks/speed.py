@@ -7,6 +7,7 @@ than the peer's is flagged, since its speed does not count. The NIST rows need t
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -180,9 +181,11 @@ def global_fit():
 
 def command():
     def run(*words):
-        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+        return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True, env=env)
 
     with tempfile.TemporaryDirectory() as folder:
+        # Both run from compiled bytecode, as installed packages do.
+        env = {**os.environ, "PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
         path = str(Path(folder) / "decay.csv")
         np.savetxt(path, np.transpose(CASES["decay"].data(100)), delimiter=",", header="t,v", comments="")
         ours = run("-m", "fitscope.cli", path, "--model", CASES["decay"].formula)

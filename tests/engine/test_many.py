@@ -97,6 +97,20 @@ def test_a_bad_curve_is_reported_and_the_rest_go_on(how):
     assert_same(many[1], fitscope.fit(DECAY, X, ys[1], **how))
 
 
+def test_exact_curves_stay_in_the_batch_and_a_wrong_sigma_is_remarked_on(singly):
+    exact = fit_many(DECAY, X, [a * np.exp(-0.7 * X) for a in (1, 2, 3)], **QUICK)
+    assert exact.params["k"] == pytest.approx([0.7] * 3, rel=1e-12)
+    weighted = fit_many(DECAY, X, decays(2), sigma=[[0.02], [0.002]], **QUICK)
+    assert ["sigma too small" in message for message in weighted.messages] == [False, True]
+    assert singly == [0, 0]
+
+
+def test_a_model_may_be_named():
+    assert (
+        fit_many("exponential", X, decays(2))[1].params == fitscope.fit("exponential", X, decays(2)[1]).params
+    )
+
+
 def test_curves_of_any_length_by_label_or_by_group():
     one, two = decays(2)
     by_label = fit_many(DECAY, [X, X[:25]], {"B": one, "A": two[:25]})

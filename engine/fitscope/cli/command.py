@@ -56,9 +56,10 @@ def _run(arguments: Namespace) -> int:
     is_one_a_file = len(found) == len(arguments.files)
     if not is_one_a_file and (arguments.export or arguments.save):
         raise InputError("--export and --save take one data set from each file. For many, use --table.")
+    reports: list[Report] = []
     if arguments.share or not (is_one_a_file or extras_asked(arguments)):
         with terminal_bar("Fitting") as progress:
-            results, reports = fit_entries(found, shared_names(arguments), progress), []
+            results = fit_entries(found, shared_names(arguments), progress)
     else:
         results, reports = _fit_in_full(found, arguments)
     # The file comes first, so that a reader who closes the pipe early does not prevent it.

@@ -82,7 +82,7 @@ def _fit_stacked(
     answers = each(partial(stack.fit_stack, example), parts, executor, portion(progress, 0, 0.7))
     clean, values, errors, rss, counts = map(np.concatenate, zip(*answers, strict=True))
     verdicts: list[Verdict | None] = [Verdict.CONVERGED] * len(curves)
-    messages, names = [stack.MESSAGE] * len(curves), curves.model.parameters
+    messages, names = stack.messages_of(example, rss, counts), curves.model.parameters
     doubtful = np.flatnonzero(~clean).tolist()
     rows = fit_each([curves.member(i) for i in doubtful], options, executor, portion(progress, 0.7, 1))
     if not clean.any():

@@ -55,9 +55,9 @@ class Batch:
         if self.selection.columns and self.setup.dataset.y in data.table.names and data.y == entry.y:
             data = replace(data, y=self.setup.dataset.y)
         if entry.rows is not None and self.selection.group in data.table.names:
-            labels, before = (d.table.column(self.selection.group).values for d in (data, whole))
-            elsewhere = whole.excluded if np.array_equal(labels, before, equal_nan=True) else False
-            data = replace(data, excluded=np.where(labels == before[entry.rows[0]], data.excluded, elsewhere))
+            labels, fitted = (d.table.column(self.selection.group).values for d in (data, whole))
+            elsewhere = whole.excluded if np.array_equal(labels, fitted, equal_nan=True) else False
+            data = replace(data, excluded=np.where(labels == fitted[entry.rows[0]], data.excluded, elsewhere))
         return replace(setup, dataset=data)
 
     def brought_up_to_date(self, setup: Setup) -> Self:

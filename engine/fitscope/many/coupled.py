@@ -50,7 +50,7 @@ class Coupled:
     def __init__(
         self, problems: Sequence[Problem], shared: Array, own: Sequence[Array], tick: Callable[[], None]
     ) -> None:
-        self.problems, self._tick = problems, tick
+        self.problems, self.tick = problems, tick
         self.lower, self.upper = problems[0].lower[-len(shared) :], problems[0].upper[-len(shared) :]
         self.names = problems[0].names[-len(shared) :]
         self.n_points = sum(problem.n_points for problem in problems)
@@ -78,7 +78,7 @@ class Coupled:
     def _parts(self, shared: Array, own: Sequence[Array]) -> list[Part]:
         parts = []
         for problem, start in zip(self.problems, own, strict=True):
-            self._tick()
+            self.tick()
             parts.append(_settle(problem, shared, start))
         return parts
 

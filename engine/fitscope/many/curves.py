@@ -12,6 +12,7 @@ import numpy as np
 from fitscope.arrays import Array, Indices
 from fitscope.errors import InputError
 from fitscope.formula import Model, parse_model
+from fitscope.library import model_meant_by
 from fitscope.many.member import Member
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.inputs import as_array
@@ -63,6 +64,10 @@ def read_curves(
     """The data sets' labels, and their data. `keywords` are those of `build_problem`."""
     stated = {name: value for name, value in keywords.items() if value is not None}
     predictors = {str(name): column for name, column in x.items()} if isinstance(x, Mapping) else {"x": x}
+    if named := model_meant_by(model, predictors):
+        parsed, predictors, stated = named.stated(predictors, stated)
+    else:
+        parsed = parse_model(model, predictors)
     per_point = {name: stated.pop(name) for name in PER_POINT if name in stated}
     if groups is None:
         labels, ys = _labelled(ys)
@@ -74,7 +79,7 @@ def read_curves(
     if not labels:
         raise InputError("There are no data sets to fit.")
     return labels, Curves(
-        parse_model(model, predictors),
+        parsed,
         {name: spread(name, column) for name, column in predictors.items()},
         ys,
         {name: spread(name, column) for name, column in per_point.items()},

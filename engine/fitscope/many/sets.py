@@ -169,7 +169,7 @@ def _entries_of(setup: Setup, selection: Selection, label: str, file: int) -> It
     groups = _groups(table, selection.group) if selection.group else [("", None)]
     for y in columns or [setup.dataset.y]:
         for group, rows in groups:
-            parts = [label, y if len(columns) > 1 else "", group]
+            parts = (label, y if len(columns) > 1 else None, group)
             yield Entry(" · ".join(filter(None, parts)) or y or "", file, setup, y, rows)
 
 

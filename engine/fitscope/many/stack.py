@@ -18,7 +18,6 @@ from fitscope.verdicts.wording import UNCHECKED
 
 LONGEST = 4_000
 """Longer curves gain nothing from a batch."""
-MESSAGE = f"At a minimum. {UNCHECKED}"
 
 _MOST_STEPS = 40
 _MOST_INFLATION = 1e7
@@ -54,26 +53,40 @@ def template(curves: Curves, options: Options) -> Problem | None:
 
 @np.errstate(all="ignore")
 def fit_stack(example: Problem, curves: Curves, progress: Progress) -> Answers:
-    problem, counts, is_sound = _stacked(example, curves)
+    problem, counts, clean = _stacked(example, curves)
     starts = np.stack([curves.start[name] for name in problem.names], axis=1)
-    is_sound &= ((problem.lower <= starts) & (starts <= problem.upper)).all(axis=1)
-    batch = descend(problem, starts, max_steps=_MOST_STEPS, progress=progress)
+    clean &= ((problem.lower <= starts) & (starts <= problem.upper)).all(axis=1)
+    batch = descend(problem, starts, max_steps=_MOST_STEPS, tolerance=1e-13, progress=progress)
     inverse, inflation = _inverse(batch.gram[:, :-1, :-1])
     slope = batch.gram[:, -1, :-1]
     step = -np.einsum("bij,bj->bi", inverse, slope)
-    values = batch.values + step
-    variance = batch.rss / (counts - len(problem.names))
-    weighted = problem.y if problem.sigma is None else problem.y / problem.sigma
-    size = np.vecdot(weighted, weighted)
-    is_level = -np.vecdot(step, slope) <= 1e-12 * batch.rss + (10 * EPS) ** 2 * size
-    is_inside = ((problem.lower < values) & (values < problem.upper)).all(axis=1)
-    is_regular = (inflation < _MOST_INFLATION) & (size > 1e-280) & (size < 1e280)
-    scatter = variance if problem.scale_errors else np.ones(len(variance))
-    reported, errors = _reported(problem, values, inverse * scatter[:, None, None])
-    clean = is_sound & is_level & is_inside & is_regular & np.isfinite(errors).all(axis=1)
-    is_noisy = batch.rss > 1e-2 * _variation(problem)
-    clean &= _is_parabolic(problem, batch, inverse, scatter, clean & is_noisy, clean)
-    return Answers(clean, reported, errors, batch.rss, counts)
+    values, (size, variation) = batch.values + step, _sizes(problem)
+    clean &= -np.vecdot(step, slope) <= 1e-14 * batch.rss + (10 * EPS) ** 2 * size
+    clean &= ((problem.lower < values) & (values < problem.upper)).all(axis=1)
+    clean &= (inflation < _MOST_INFLATION) & (size > 1e-280) & (size < 1e280)
+    freedom = counts - len(problem.names)
+    variance = np.maximum(batch.rss, EPS**2 * size) / freedom if problem.scale_errors else np.ones(len(size))
+    # On exact data, a parameter that barely moves the curve is still in doubt.
+    noticed = variance + 1e-14 * variation + 1e-24 * size
+    clean &= _is_parabolic(problem, batch, inverse, noticed, clean & (batch.rss > 1e-2 * variation), clean)
+    clean &= ~_is_mirrored(problem, batch, starts)
+    reported, errors = _reported(problem, values, inverse * variance[:, None, None])
+    return Answers(clean & np.isfinite(errors).all(axis=1), reported, errors, batch.rss, counts)
+
+
+def messages_of(example: Problem, rss: Array, n_points: Indices) -> list[str]:
+    """The message of each clean curve."""
+    messages = [f"At a minimum. {UNCHECKED}"] * len(rss)
+    if not example.scale_errors:
+        with np.errstate(all="ignore"):
+            freedom = n_points - len(example.names)
+            # Wilson and Hilferty: the cube root of a reduced chi-square is close to normal.
+            spread = 2 / (9 * freedom)
+            surprise = (np.cbrt(rss / freedom) - 1 + spread) / np.sqrt(spread)
+        for i in np.flatnonzero((np.abs(surprise) > 3.3) & (freedom > 0)):
+            doubt = "the model is wrong or sigma too small" if surprise[i] > 0 else "sigma is too large"
+            messages[i] += f" The reduced chi-square is {rss[i] / freedom[i]:.3g}, so {doubt}."
+    return messages
 
 
 def _stacked(example: Problem, curves: Curves) -> tuple[Problem, Indices, Mask]:
@@ -111,12 +124,25 @@ def _inverse(matrices: Array) -> tuple[Array, Array]:
     return inverse * outer, np.abs(inverse[:, diagonal, diagonal]).max(axis=1)
 
 
-def _variation(problem: Problem) -> Array:
-    """The sum of squares of each curve about its best flat line."""
+def _sizes(problem: Problem) -> tuple[Array, Array]:
+    """The weighted sum of squares of each curve: about zero, and about its best flat line."""
     weights = np.ones(problem.n_points) if problem.sigma is None else 1 / problem.sigma
-    mean = np.vecdot(problem.y, weights**2) / np.vecdot(weights, weights)
-    misses = (problem.y - mean[:, None]) * weights
-    return np.asarray(np.vecdot(misses, misses))
+    heights = problem.y * weights
+    misses = heights - (np.vecdot(heights, weights) / np.vecdot(weights, weights))[:, None] * weights
+    return np.vecdot(heights, heights), np.vecdot(misses, misses)
+
+
+def _is_mirrored(problem: Problem, batch: Batch, starts: Array) -> Mask:
+    """Whether a parameter whose sign does not matter, such as a width, has ended with the other one."""
+    mirrored = np.zeros(len(starts), dtype=bool)
+    for i in np.flatnonzero(~problem.linear):
+        if len(crossed := np.flatnonzero(batch.values[:, i] * starts[:, i] < 0)):
+            values = batch.values[crossed]
+            values[:, i] *= -1
+            mirrored[crossed] |= problem.members(crossed).rss_of_each(values) <= batch.rss[crossed] * (
+                1 + 1e-12
+            )
+    return mirrored
 
 
 def _is_parabolic(
@@ -134,7 +160,7 @@ def _is_parabolic(
             members, values = problem.members(doubtful), batch.values[doubtful]
             for trial in (values - move, values + move):
                 rise = (members.rss_of_each(trial) - batch.rss[doubtful]) / variance[doubtful]
-                holds[doubtful] &= rise > 4
+                holds[doubtful] &= (rise > 4) & (rise < 100)
     return holds
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _SAMPLE = 5
 """Rival values of the shared parameters are tried on this many sets before the best are tried on all."""
+_RIVALS = 5
 _FINALISTS = 3
 _ROUNDS = 5
 _MOST_STEPS = 500
@@ -72,7 +73,8 @@ class GlobalFit:
         given = [np.array([start[name] for name in self._shared])] if is_started else []
         if self._options.method == AUTO or not given:
             return self._improve(self._search(given, portion(progress, 0, 0.6)), portion(progress, 0.6, 1))
-        reached = self._descend_from(given[0], self._sets, portion(progress, 0, 0.3), keep=True)
+        placed = self._place(given[0], self._sets, portion(progress, 0, 0.1), keep=True)
+        reached = self._descend(placed, portion(progress, 0.1, 0.3))
         checks = self._check(reached, portion(progress, 0.3, 0.6))
         if not self._options.check:
             return Solution(reached, checks)
@@ -80,29 +82,32 @@ class GlobalFit:
         return Solution(reached, checks, rival if _is_better(rival, reached) else None)
 
     def _search(self, given: list[Array], progress: Progress) -> Descent:
-        size = min(len(self._sets), max(_SAMPLE, 3 * self._count))
+        size = min(len(self._sets), max(_SAMPLE, 2 * self._count))
         sample = [self._sets[i] for i in np.linspace(0, len(self._sets) - 1, size).round().astype(int)]
         problems, early = [linked.problem for linked in sample], portion(progress, 0, 0)
         starts = [*given, *candidates(problems, self._count, sample[0].start, self._options.seed, early)]
-        ends: list[Descent] = []
-        tried: list[Array] = []
-        for i, values in enumerate(starts):
-            if not any(np.allclose(values, other, rtol=0.03, atol=0) for other in tried):
-                with suppress(*SETBACKS):
-                    stage = portion(progress, 0.5 * i / len(starts), 0.5 * (i + 1) / len(starts))
-                    ends.append(self._descend_from(values, sample, stage))
-                    tried += [values, ends[-1].coupled.values]
-        if not ends:
-            raise InputError("No values of the shared parameters make the model defined for every data set.")
+        rivals = self._place_all(starts, sample, portion(progress, 0, 0.4))
+        rivals[len(given) :] = sorted(rivals[len(given) :], key=lambda rival: rival.rss)[:_RIVALS]
+        ends = [self._descend(rival.coupled, portion(progress, 0.4, 0.4)) for rival in rivals]
         if size < len(self._sets):
-            finalists = _finalists(ends)
-            marks = np.linspace(0.5, 1, len(finalists) + 1).tolist()
-            ends = [
-                self._descend_from(values, self._sets, portion(progress, *marks[i : i + 2]))
-                for i, values in enumerate(finalists)
-            ]
+            rivals = self._place_all(_finalists(ends), self._sets, portion(progress, 0.4, 0.8))
+            ends = [self._descend(rival.coupled, portion(progress, 0.8, 1)) for rival in rivals]
         lowest = min(ends, key=lambda end: end.rss)
         return next(end for end in ends if not _is_better(lowest, end))
+
+    def _place_all(
+        self, starts: Sequence[Array], sets: Sequence[Linked], progress: Progress
+    ) -> list[Descent]:
+        """The sets at each distinct start, unless the model is undefined there."""
+        placed: list[Descent] = []
+        for i, shared in enumerate(starts):
+            if not any(np.allclose(shared, other.coupled.values, rtol=0.01, atol=0) for other in placed):
+                with suppress(*SETBACKS):
+                    stage = portion(progress, i / len(starts), (i + 1) / len(starts))
+                    placed.append(Descent(self._place(shared, sets, stage), False))
+        if not placed:
+            raise InputError("No values of the shared parameters make the model defined for every data set.")
+        return placed
 
     def _improve(self, descent: Descent, progress: Progress) -> Solution:
         """Moves each set out of any local minimum of its own, which in turn moves the shared values."""
@@ -117,24 +122,22 @@ class GlobalFit:
                 else part.own
                 for check, part in zip(checks, coupled.parts, strict=True)
             ]
-            descent = self._descend(coupled.problems, coupled.values, own, portion(progress, 1, 1))
+            moved = Coupled(coupled.problems, coupled.values, own, lambda: progress(1.0))
+            descent = self._descend(moved, portion(progress, 1, 1))
             checks = self._check(descent, portion(progress, 1, 1))
         return Solution(descent, checks)
 
-    def _descend_from(
+    def _place(
         self, shared: Array, sets: Sequence[Linked], progress: Progress, *, keep: bool = False
-    ) -> Descent:
+    ) -> Coupled:
         """With `keep`, a set for which every start is given begins there, with no search."""
-        work = partial(_own_start, shared, self._options.seed, keep)
-        own = each(work, sets, self._executor, portion(progress, 0, 0.7))
-        return self._descend([linked.problem for linked in sets], shared, own, portion(progress, 0.7, 1))
+        own = each(partial(_own_start, shared, self._options.seed, keep), sets, self._executor, progress)
+        return Coupled([linked.problem for linked in sets], shared, own, lambda: progress(1.0))
 
-    def _descend(
-        self, problems: Sequence[Problem], shared: Array, own: Sequence[Array], progress: Progress
-    ) -> Descent:
+    def _descend(self, coupled: Coupled, progress: Progress) -> Descent:
         steps, limit = 0, _MOST_STEPS if self._options.max_steps is None else self._options.max_steps
-        coupled = Coupled(problems, shared, own, lambda: progress(steps / (steps + 3)))
-        points = levenberg_marquardt(coupled, shared, {})
+        coupled.tick = lambda: progress(steps / (steps + 3))
+        points = levenberg_marquardt(coupled, coupled.values, {})
         while steps < limit and next(points, None):
             steps += 1
         return Descent(coupled, steps < limit)

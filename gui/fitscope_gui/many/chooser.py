@@ -68,7 +68,9 @@ class Chooser(QWidget):
         self._lane, self._setup = jobs.lane(), Setup()
         self._added: tuple[Source, ...] = ()
         self._is_split_chosen = False
-        self.split, self.group = QComboBox(accessibleName="Data sets"), QComboBox(accessibleName="Labels")
+        self.split, self.group = QComboBox(), QComboBox()
+        self.split.setAccessibleName("Data sets")
+        self.group.setAccessibleName("Column of labels")
         self.split.addItems(_TITLES)
         self.group.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.columns, self.files, self.shared = map(CheckList, ("y columns", "Files", "Shared parameters"))

@@ -61,7 +61,9 @@ class Trend(QWidget):
         self._results = NO_RESULTS
         self._marked: int | None = None
         self.x_values = self.y_values = NOTHING
-        self.up, self.across = QComboBox(accessibleName="Plot"), QComboBox(accessibleName="Against")
+        self.up, self.across = QComboBox(), QComboBox()
+        self.up.setAccessibleName("Plot")
+        self.across.setAccessibleName("Against")
         self.plot = Plot()
         self._bars, self._good, self._doubtful, self._ring = (
             Lines(self.plot, 1),
