@@ -255,7 +255,7 @@ def generate(seed, family=None):
     noise = np.ptp(exact) * w.between(0.001, 0.05)
     sigma = w.pick(None, None, noise * rng.uniform(0.5, 2, n))
     y = exact + rng.normal(size=n) * (noise if sigma is None else sigma)
-    return Case(family, formula, x, y, sigma, w.truth)
+    return Case(family, formula, x, y, sigma, {name: w.truth[name] for name in parse(formula).parameters})
 
 
 def loss_from_the_truth(case):

@@ -43,6 +43,6 @@ class Projected:
         full = self.problem.linearize(self.expand(values))
         if not self._solved:
             return full
-        if not math.isfinite(full.rss):
+        if not (math.isfinite(full.rss) and np.isfinite(full.norms).all()):
             return Linearization.of_root(np.full((1, len(values) + 1), np.nan))
         return full.eliminating(~self.kept)

@@ -9,7 +9,6 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
-from fitscope.optimizers.batch import solvable
 from fitscope.optimizers.method import Point
 from fitscope.problem import Problem
 from fitscope.problem.robust import Robust
@@ -65,12 +64,13 @@ class Hunt:
 
     def _searched(self) -> Generator[Point, None, Point]:
         problem = self._problem
-        exploration = self._exploration(replace(problem, misfit=None))
+        pilot = self._pilot()
+        exploration = self._exploration(self._stand_in(pilot))
         yield from self._shown(exploration.run(self._start))
         taste = Taste(exploration.layout, exploration.proposer.roles, self._start)
         finalists = exploration.finalists(taste.ugliness, self._margin(exploration.layout.sample))
         if problem.misfit is not None:
-            finalists = yield from self._under_misfit(finalists)
+            finalists = yield from self._under_misfit(finalists, pilot)
         values = yield from self._chosen(finalists)
         point = yield from self._polished(taste.canonical(values))
         if not math.isfinite(point.rss or 0.0):
@@ -91,18 +91,31 @@ class Hunt:
     def _exploration(self, plain: Problem) -> Exploration:
         return Exploration(Layout(sample_of(plain, self._waves, self._rng), self._waves), self._rng)
 
-    def _under_misfit(self, finalists: Array) -> Generator[Point, None, Array]:
-        """Searches again with each point weighted as the true loss weighs it, which disarms outliers."""
-        problem, others = self._problem, [self._start]
-        if isinstance(problem.misfit, Robust) and problem.misfit.base.names == self._inner.original.names:
-            others.append(self._inner.forward(problem.misfit.pilot.values))
-        best = yield from self._chosen(np.array([*finalists, *others]))
-        ratio = np.abs(problem.plain_residuals(best) / problem.residuals(best))
-        if solvable(replace(problem, misfit=None)).all() or not np.isfinite(ratio).any():
-            return best[None]
+    def _pilot(self) -> Array | None:
+        """A robust loss has already made an outlier-proof fit, to find its scale."""
+        misfit = self._problem.misfit
+        if isinstance(misfit, Robust) and misfit.base.names == self._inner.original.names:
+            return self._inner.forward(misfit.pilot.values)
+        return None
+
+    def _stand_in(self, values: Array | None) -> Problem:
+        """Plain least squares, with each point weighted as the true loss weighs it at `values`."""
+        problem = self._problem
+        if values is None:
+            return problem if problem.misfit is None else replace(problem, misfit=None)
+        ratio = np.abs(problem.plain_residuals(values) / problem.residuals(values))
         ratio = np.where(np.isfinite(ratio) & (ratio > 0), ratio, 1.0)
-        sigma = ratio if problem.sigma is None else ratio * problem.sigma
-        exploration = self._exploration(replace(problem, misfit=None, sigma=sigma))
+        return replace(problem, misfit=None, sigma=ratio if problem.sigma is None else ratio * problem.sigma)
+
+    def _under_misfit(self, finalists: Array, pilot: Array | None) -> Generator[Point, None, Array]:
+        """Chooses by the true loss, and searches again with the weights that it gives the winner."""
+        problem = self._problem
+        best = yield from self._chosen(
+            np.array([*finalists, self._start, *([] if pilot is None else [pilot])])
+        )
+        if pilot is not None and problem.rss(best) > 0.9 * problem.rss(pilot):
+            return best[None]
+        exploration = self._exploration(self._stand_in(best))
         yield from self._shown(exploration.run(best))
         return np.array([best, *exploration.elite[:3]])
 
