@@ -229,3 +229,12 @@ def test_an_instruments_overflow_value_is_only_an_outlier():
     result = fitscope.fit(DECAY, X, np.where(np.arange(40) == 4, -9.9e37, NOISY), loss="cauchy")
     assert result.errors == pytest.approx(fit(NOISY).errors, rel=0.3)
     assert result.bootstrap(100).intervals["k"] == pytest.approx(result.intervals()["k"], rel=0.05)
+
+
+def test_the_scale_is_found_once_for_the_same_problem():
+    def pilot(y=SPIKED, **keywords):
+        return build_problem(DECAY, X, y, loss="huber", **keywords).misfit.pilot
+
+    assert pilot() is pilot(SPIKED.copy())
+    assert pilot(2 * SPIKED).noise == pytest.approx(2 * pilot().noise, rel=1e-3)
+    assert pilot(fixed={"c": 30}).noise > pilot(fixed={"c": 10}).noise

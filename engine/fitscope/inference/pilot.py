@@ -1,12 +1,14 @@
 """The noise of data with outliers, from a fit that they cannot drag. A robust loss takes its scale here."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
 from fitscope.arrays import Array, Indices
 from fitscope.optimizers.batch import descend
 from fitscope.problem import Problem
+from fitscope.problem.orthogonal import Orthogonal
 from fitscope.problem.robust import TUNING, Pilot, Robust
 from fitscope.problem.weighting import Loss
 from fitscope.progress import unwatched
@@ -17,12 +19,35 @@ _NORMAL_MEDIAN = 0.6744897501960817
 """The median size of normal noise, in standard deviations."""
 
 
-@np.errstate(all="ignore")
+@dataclass(frozen=True)
+class _Known:
+    """A problem that is compared by its content. Each move of a slider states the same one afresh."""
+
+    problem: Problem = field(compare=False)
+    content: tuple[object, ...]
+
+
 def pilot_fit(problem: Problem) -> Pilot:
-    """Least squares with and without the spikes, each refined until its noise settles; the quieter one."""
     if problem.n_points > _MOST_POINTS:
         rows = np.random.default_rng(0).choice(problem.n_points, _MOST_POINTS, replace=False)
         problem = problem.subset(np.sort(rows))
+    curve, misfit = problem.curve, problem.misfit
+    x_sigma = misfit.x_sigma[problem.source_rows] if isinstance(misfit, Orthogonal) else None
+    arrays = problem.y, problem.sigma, x_sigma, problem.lower, problem.upper, *problem.variables.values()
+    numbers = tuple(None if array is None else array.tobytes() for array in arrays)
+    return _pilot_fit(
+        _Known(
+            problem,
+            (curve.expression, curve.names, *curve.held.items(), *problem.variables, type(misfit), numbers),
+        )
+    )
+
+
+@lru_cache(maxsize=4)
+@np.errstate(all="ignore")
+def _pilot_fit(known: _Known) -> Pilot:
+    """Least squares with and without the spikes, each refined until its noise settles; the quieter one."""
+    problem = known.problem
     plain = replace(problem, misfit=None)
     trials = [plain]
     if len(problem.names) + 1 < len(calm := _without_spikes(plain)) < problem.n_points:

@@ -172,7 +172,7 @@ def _profile(result: Result, estimate: Estimate, level: float, progress: Progres
 
 
 def _exposing(result: Result, name: str) -> Result:
-    """A recast fit in which the user's parameter, a linear blend of the centred ones, replaces one of them."""
+    """A recast fit in which the user's parameter, a linear blend of the centred ones, replaces one."""
     curve, uncertainty = result.problem.curve, result.uncertainty
     blend, (slopes,) = curve.reported[name], uncertainty.gradients([curve.reported[name]])
     index = int(np.nanargmax(np.abs(slopes * uncertainty.traces().diagonal())))

@@ -91,7 +91,8 @@ class Robust(Squares):
     def telling(self, heights: Array) -> Array:
         # An instrument's 9.9e37 for an overflow must not make all else look like rounding error.
         sizes = np.abs(heights[heights != 0])
-        return np.minimum(sizes, 1e4 * np.quantile(sizes, 0.7, method="lower")) if len(sizes) else sizes
+        typical = np.quantile(sizes, 0.7, method="lower") if len(sizes) else 0.0
+        return np.asarray(np.minimum(sizes, 1e4 * typical))
 
     def equivalent(self, problem: Problem, values: Array) -> Problem:
         return self.inner.equivalent(replace(problem, misfit=self.base.misfit), values)

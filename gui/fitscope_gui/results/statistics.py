@@ -37,6 +37,7 @@ class StatisticsPanel(QWidget):
         self.copy_button = icon_button(
             "copy", "Copy the parameters and statistics in full precision", self._copy
         )
+        self.copy_button.setMinimumHeight(24)  # the column is squeezed for a frame while it grows
         buttons = row(more, self._intervals, None, self.copy_button)
         self.setLayout(column(self.stale, self._grids[0], details, self.weighting, self.notes, buttons))
         summarizer.changed.connect(self._show)
