@@ -334,6 +334,7 @@ def test_a_users_text_stays_text(text, decay):
 def test_a_table_keeps_numbers_and_disarms_text():
     table = delimited({"@a": np.array([-1e-300, np.nan]), "b": ["-2.5", "\t-A1"]})
     assert rows_of(table) == [["'@a", "b"], ["-1e-300", "-2.5"], ["", "' -A1"]]
+    assert delimited({"n": np.arange(45_000)}).split() == ["n", *map(str, range(45_000))]
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ def _residual_panel(subject: Subject, across: Scale) -> Panel:
     ]
     low, high = extent([series.y for series in dots], margin=0.12)
     title = "Residual" if subject.result.problem.sigma is None else "Residual / σ"
-    zero = Series(Mark.THIN, from_axis(across.span, across.log), np.zeros(2), hue=None if fits[1:] else 0)
+    zero = Series(Mark.DASHED, from_axis(across.span, across.log), np.zeros(2), hue=None if fits[1:] else 0)
     return Panel(across, Scale(title, (min(low, -high), max(high, -low))), (*dots, zero))
 
 

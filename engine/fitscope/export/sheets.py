@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitscope.data.table import unique_names
+from fitscope.progress import Progress, unwatched
 
 Cells = NDArray[Any] | Sequence[str]
 """A column of numbers, with NaN for an empty cell, or of text."""
 
+_ROWS_AT_ONCE = 20_000
 _LIVE = re.compile(r"""[\s"]*[=+\-@＝＋－＠]""")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _AFTER_SEMICOLON = re.compile(r""";(?="*[=+\-@])""")
@@ -28,7 +30,7 @@ def inert(text: str) -> str:
     return "'" * bool(_LIVE.match(text)) + _AFTER_SEMICOLON.sub(";'", text)
 
 
-def delimited(columns: Mapping[str, Cells], separator: str = ",") -> str:
+def delimited(columns: Mapping[str, Cells], separator: str = ",", progress: Progress = unwatched) -> str:
     """CSV, or with a tab what a spreadsheet pastes. Numbers keep all their digits."""
     import polars as pl
 
@@ -38,4 +40,10 @@ def delimited(columns: Mapping[str, Cells], separator: str = ",") -> str:
         return pl.Series(name, [inert(str(cell)) or None for cell in cells], dtype=pl.String)
 
     names = unique_names(inert(name) or " " for name in columns)
-    return pl.DataFrame(list(map(series, names, columns.values()))).write_csv(separator=separator)
+    table, parts = pl.DataFrame(list(map(series, names, columns.values()))), []
+    for first in range(0, max(table.height, 1), _ROWS_AT_ONCE):
+        progress(first / max(table.height, 1))
+        parts.append(
+            table.slice(first, _ROWS_AT_ONCE).write_csv(separator=separator, include_header=not first)
+        )
+    return "".join(parts)

@@ -16,10 +16,12 @@ from fitscope.project.series import follows_x
 CURVE_POINTS = 1000
 
 
-def _table(columns: list[tuple[str, Cells]], separator: str = ",") -> str:
+def _table(subject: Subject, columns: list[tuple[str, Cells]], separator: str = ",") -> str:
     """A user's column may be called the same as one of ours."""
     names = unique_names(name for name, _ in columns)
-    return delimited(dict(zip(names, (cells for _, cells in columns), strict=True)), separator)
+    return delimited(
+        dict(zip(names, (cells for _, cells in columns), strict=True)), separator, subject.progress
+    )
 
 
 def parameters_table(subject: Subject, separator: str = ",") -> str:
@@ -33,6 +35,7 @@ def parameters_table(subject: Subject, separator: str = ",") -> str:
         f"{interval} to": "high",
     }
     return _table(
+        subject,
         [
             ("Parameter", [row.name for row in rows]),
             *((title, np.array([getattr(row, key) for row in rows])) for title, key in numbers.items()),
@@ -92,7 +95,7 @@ def curve_table(subject: Subject) -> str:
         columns += [(f"{100 * level:g}% {name} from", band.low), (f"{100 * level:g}% {name} to", band.high)]
     if len(subject.components) > 1:
         columns += [(part.name, part.predict(at)) for part in subject.components]
-    return _table(columns)
+    return _table(subject, columns)
 
 
 def residuals_table(subject: Subject) -> str:
@@ -102,10 +105,10 @@ def residuals_table(subject: Subject) -> str:
     columns += [("Fit", fitted), ("Residual", problem.y - fitted)]
     if problem.sigma is not None:
         columns.append(("Residual / sigma", result.standardized_residuals))
-    return _table(columns)
+    return _table(subject, columns)
 
 
 def history_table(subject: Subject) -> str:
     trace = Trace.of(subject.fit.history or [subject.result.step])
     parameters = zip(trace.names, trace.params.T, strict=True)
-    return _table([("Step", trace.iterations.astype(np.int64)), ("Loss", trace.losses), *parameters])
+    return _table(subject, [("Step", trace.iterations.astype(np.int64)), ("Loss", trace.losses), *parameters])

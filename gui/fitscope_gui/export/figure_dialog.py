@@ -72,7 +72,7 @@ class FigureDialog(QDialog):
         body.setStretch(0, 1)
         foot = row(button("Close", self.reject, role="quiet"), self._pixels, None, *self.buttons.values())
         self.setLayout(column(body, foot, spacing=10, margin=12))
-        self.resize(1000, 600)
+        self.resize(1000, 620)
         self._session.changed.connect(self._refresh)
         self.finished.connect(self._lane.cancel)
 

@@ -21,7 +21,7 @@ def paint_series(painter: QPainter, view: Viewport, series: Series, em: float) -
     elif series.mark in (Mark.DOTS, Mark.RINGS):
         cloud = view.cloud(series.x, series.y)
         if cloud.opacity is not None:
-            shade = QColor(LIGHT.muted).lighter(135) if series.hue is None else colour  # paler than the curve
+            shade = QColor(LIGHT.muted) if series.hue is None else colour  # paler than the curve
             paint_density(painter, QRectF(0, 0, view.width, view.height), cloud.opacity, shade)
         for place in np.column_stack(view.pixels(cloud.x, cloud.y)).tolist():
             _dot(painter, QPointF(*place), series, colour, em)
