@@ -4,7 +4,6 @@ import math
 import os
 import re
 import secrets
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -31,6 +30,8 @@ def models_folder() -> Path:
 
 def read_own_models() -> tuple[dict[Path, LibraryModel], list[str]]:
     """The models by their files, and a sentence for each file that cannot be read."""
+    import tomllib
+
     models, complaints = {}, []
     for path in sorted(models_folder().glob("*.toml")):
         try:

@@ -105,7 +105,11 @@ class Picker(QDialog):
 
     def _cards(self) -> list[Card]:
         return [
-            Card(m.name, "Any degree" if m.any_degree else m.formula, self._curves.get(m.name))
+            Card(
+                m.name,
+                "Any degree" if m.any_degree else "Mine  ·  " * m.is_own + m.formula,
+                self._curves.get(m.name),
+            )
             for m in self._shown
         ]
 

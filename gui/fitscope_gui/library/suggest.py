@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget
 from fitscope.data.dataset import counted
 from fitscope.drawing import Viewport, extent, thinned
 from fitscope.errors import InputError
-from fitscope.library import Suggestion, suggest_for
+from fitscope.library import LibraryModel, Suggestion, models, suggest_for
 from fitscope.library.comparison import criterion_text
 from fitscope.progress import Progress
 from fitscope.project.document import Document
@@ -27,6 +27,7 @@ class SuggestDialog(QDialog):
         self._workspace, self._lane = workspace, workspace.jobs.lane()
         self.suggestions: list[Suggestion] = []
         self._asked: Document | None = None
+        self._library: list[LibraryModel] = []
         self._fraction = 0.0
         self.grid = CardGrid("Suggested models", QSize(250, 150))
         self.status, self._bar = label(wrap=True), QProgressBar(textVisible=False, maximum=1000)
@@ -59,7 +60,8 @@ class SuggestDialog(QDialog):
 
     def present(self) -> None:
         """Shows the last ranking if it still holds, and otherwise makes one."""
-        if not self.suggestions or not self._still_holds(self._workspace.session.document):
+        is_current = self._still_holds(self._workspace.session.document) and self._library == models()
+        if not (self.suggestions and is_current):
             self._start()
         self.show()
         self.raise_()
@@ -79,6 +81,7 @@ class SuggestDialog(QDialog):
 
     def _start(self) -> None:
         document = self._asked = self._workspace.session.document
+        self._library = models()
 
         def work(progress: Progress) -> tuple[list[Suggestion], list[Card]]:
             def watched(fraction: float) -> None:
