@@ -131,7 +131,9 @@ def no_start(folder):
 def linear():
     rows = []
     for task in map(Task, problems("nist-linear")):
-        answers = [task.fitscope(), task.curve_fit(task.ones), task.lmfit(task.ones)]
+        # Ones, the peers' default start, are the very answer to some of these.
+        twos = dict.fromkeys(task.names, 2.0)
+        answers = [task.fitscope(), task.curve_fit(twos), task.lmfit(twos)]
         if "x" in task.x:
             fitted = task.x["x"], task.y, len(task.names) - 1
             for values in (np.polyfit(*fitted)[::-1], np.polynomial.Polynomial.fit(*fitted).convert().coef):

@@ -1,6 +1,7 @@
 """The global search proper: rounds of proposals, each a race to the bottom, until nothing better turns up."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from fitscope.search.moves import Proposer
 from fitscope.search.recast import centre_offsets
 from fitscope.search.waves import Waves
 
+_T = TypeVar("_T")
 _ELITE = 6
+_RESTARTS = 2
 _VARIANTS = 6
 _SETTLED = 1e-8
 _SAME = 1e-6
@@ -62,7 +65,11 @@ class Exploration:
         for _ in range(3):
             if not len(self.elite):
                 yield from self._round(self.proposer.fresh(start, self._entrants, 20 * _VARIANTS))
-        yield from self._improve()
+        if len(self.elite):
+            is_settled = yield from self._improve()
+            for _ in range(0 if is_settled else _RESTARTS):
+                if (yield from self._restart()):
+                    break
 
     def finalists(self, ugliness: Callable[[Array], Array], margin: float) -> Array:
         """The best minimum and those within `margin` of its rss. The start's own replaces an equal."""
@@ -78,13 +85,35 @@ class Exploration:
                 finalists[0] = equals[np.argmin(ugliness(equals))]
         return finalists
 
-    def _improve(self) -> Iterator[Array]:
+    def _restart(self) -> Generator[Array, None, bool]:
+        """A search that knows nothing of the last. Returns whether it settles the matter."""
+        rival = Exploration(self.layout, self.proposer.rng)
+        nothing = np.full(self.elite.shape[1], np.nan)
+        yield from self._behind_leader(rival._round(rival.proposer.fresh(nothing, self._entrants, _VARIANTS)))
+        if not len(rival.elite):
+            return False
+        record = self.scores[0]
+        is_settled = yield from self._behind_leader(rival._improve(record))
+        self._admit(rival.elite, rival.scores)
+        return bool(is_settled and rival.scores[0] <= self.tied_with(record))
+
+    def _behind_leader(self, frames: Generator[Array, None, _T]) -> Generator[Array, None, _T]:
+        try:
+            while True:
+                yield np.vstack([self.elite[0], next(frames)])
+        except StopIteration as stop:
+            return cast(_T, stop.value)
+
+    def _improve(self, known: float = 0.0) -> Generator[Array, None, bool]:
+        """Varies the best fits until that fails. Returns whether the result needs no second opinion."""
         failures = 0
-        for _ in range(30 + 5 * len(self.layout.components) if len(self.elite) else 0):
+        for _ in range(30 + 5 * len(self.layout.components)):
             if not failures:
                 clues, record = Clues(self.layout, self.elite[0]), self.scores[0]
-            if record <= 2 * self._floor or failures >= self._patience(clues):
-                return
+            if record <= 2 * self._floor or abs(record - known) <= _SAME * known:
+                return True
+            if failures >= self._patience(clues):
+                break
             if failures == 1 and clues.is_poor and self.layout.waves.do_drift:
                 yield from self._grow()
             variants = _VARIANTS * (
@@ -94,6 +123,7 @@ class Exploration:
             # A gain far below the noise is progress along a valley, and no reason to look for longer.
             is_gain = self.scores[0] < record * (1 - min(0.2 / self.layout.sample.n_points, 1e-3))
             failures = 0 if is_gain else failures + 1
+        return self._is_long or not 2 <= len(self.layout.components) <= 8 or not clues.has_pattern
 
     def _patience(self, clues: Clues) -> int:
         """How many rounds in a row may fail before the search gives up. Easy problems get few."""
@@ -106,7 +136,7 @@ class Exploration:
         if self._nonlinear <= 2 and not is_rugged and self._agreement > 0.3:
             return int(clues.has_pattern and self._agreement < 0.6)
         rounds = 1 + self._nonlinear // 4 + is_rugged + bool(layout.kinks)
-        return min(2 * rounds if clues.has_pattern else rounds, 8)
+        return min(rounds + clues.has_pattern * (1 + is_rugged), 8)
 
     def _grow(self) -> Iterator[Array]:
         """Locks on to a drifting wave in a short stretch of the data, then follows it outwards."""
@@ -126,7 +156,7 @@ class Exploration:
                 values = descend(stretch, values, max_steps=8, tolerance=1e-4, project=True).values
             yield from self._race(self._centred.back(values))
 
-    def _round(self, proposals: Array, start: Array | None = None) -> Iterator[Array]:
+    def _round(self, proposals: Array, start: Array | None = None) -> Generator[Array, None, None]:
         size = max(1, _WORK_A_FRAME // self._cost)
         screened = []
         for first in range(0, len(proposals), size):
@@ -198,7 +228,11 @@ class Exploration:
         if self.layout.waves.axes:
             rss = self.score(self._centred.back(descent.values), rss)
         outlook = rss[live] - 30 * descent.promised[live]
-        live = live[(outlook <= min(record, rss.min())) & (rss[live] > self._floor)]
+        # Those on their way to the known best would crowd out the others.
+        is_returning = (rss[live] >= record) & (
+            np.maximum(rss[live] - record, descent.promised[live]) < 1e-4 * record
+        )
+        live = live[(outlook <= min(record, rss.min())) & (rss[live] > self._floor) & ~is_returning]
         return live[np.argsort(rss[live])[:most]]
 
     def _admit(self, values: Array, scores: Array) -> None:

@@ -17,7 +17,7 @@ from fitscope.search.domain import find_undefined, undefined_rows
 from fitscope.search.exploration import RESOLUTION, Exploration
 from fitscope.search.kinks import walk_kinks
 from fitscope.search.layout import Layout
-from fitscope.search.polish import polish
+from fitscope.search.polish import polish, refined
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
 from fitscope.search.sample import every_nth, sample_of
 from fitscope.search.waves import Waves
@@ -44,11 +44,9 @@ class Hunt:
         point = yield from (self._solved() if problem.linear.all() else self._searched())
         last, final = self._outward(point), self._final.problem
         local = last.linearization or final.linearize(last.values)
-        if self._is_mapped and math.isfinite(local.rss):
-            # On exact data, the rounding error of the change of parameters is all the misfit there is.
-            nearer = np.clip(last.values + local.newton_step(), final.lower, final.upper)
-            if final.rss(nearer) < local.rss / 2:
-                last, local = last._replace(values=nearer), final.linearize(nearer)
+        if self._is_mapped and problem.linear.all() and problem.n_points <= _LONG:
+            last = last._replace(values=refined(final, last.values, local))
+            local = final.linearize(last.values)
         yield last._replace(rss=local.rss, linearization=local)
 
     def _solved(self) -> Generator[Point, None, Point]:

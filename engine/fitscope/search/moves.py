@@ -107,12 +107,13 @@ class Proposer:
         self._put(row, helped, place - shift, 0.75 * width / ratio)
 
     def _swap(self, row: Order, clues: Clues) -> None:
-        """Exchanges the places of two components of different form."""
-        forms = [part.form for part in self.layout.components]
-        one = int(self.rng.integers(len(forms)))
-        other = self.rng.choice([part for part, form in enumerate(forms) if form != forms[one]])
-        self._put(row, one, *clues.footprints[other])
-        self._put(row, other, *clues.footprints[one])
+        """Passes the places of two or three components of different form around."""
+        forms = {self.layout.components[part].form: part for part in self.rng.permutation(len(self._own))}
+        ring = list(forms.values())[: 2 + (self.rng.random() < 0.35)]
+        for part, other in zip(ring, np.roll(ring, 1), strict=True):
+            self._put(row, part, *clues.footprints[other])
+        if len(ring) < len(self._own) and self.rng.random() < 0.25:
+            self._relocate(row, clues)
 
     def _redraw_component(self, row: Order, clues: Clues) -> None:
         for _ in range(1 + self._early(2)):

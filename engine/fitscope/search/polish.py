@@ -3,10 +3,12 @@
 from collections.abc import Generator, Iterator
 from itertools import islice
 
+import numpy as np
+
 from fitscope.arrays import Array
 from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.optimizers.method import Point, Points
-from fitscope.problem import Problem, Projected
+from fitscope.problem import Linearization, Problem, Projected
 
 _BRISK_STEPS = 12
 _MOST_STEPS = 300
@@ -31,6 +33,18 @@ def polish(problem: Problem, values: Array) -> Iterator[Point]:
                 values = projected.expand(point.values)
                 yield Point(values, point.rss)
     yield from _at_most(_MOST_STEPS, levenberg_marquardt(problem, values, {}), values)
+
+
+def refined(problem: Problem, values: Array, local: Linearization) -> Array:
+    """A linear problem's solution after one step on a gradient in extended precision, where there is any."""
+    rows = problem.system(np.zeros(len(values)))[0].astype(np.longdouble)
+    gradient = (rows[:-1] @ (values @ rows[:-1] + rows[-1])).astype(np.float64)
+    scale = np.where(local.norms > 0, local.norms, 1.0)
+    singular, directions, _ = local.spectrum(scale, condition=1e2)
+    seen = singular > 1e-7 * singular[0]
+    return np.asarray(
+        values - directions[seen] @ (gradient / scale) / singular[seen] ** 2 @ directions[seen] / scale
+    )
 
 
 def _at_most(limit: int, points: Points, values: Array) -> Generator[Point, None, tuple[Array, bool]]:
