@@ -14,6 +14,7 @@ import tempfile
 import time
 import tracemalloc
 import warnings
+from inspect import Parameter, Signature
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -105,32 +106,34 @@ def nist_problems():
 
 
 def nist_from_start(problem, x, y, curve, start):
-    first = [start[name] for name in problem["params"]]
+    names = list(problem["params"])
+    first = {name: start[name] for name in names}
 
-    def with_lmfit():
-        parameters = lmfit.create_params(**dict(zip(problem["params"], first, strict=True)))
-        return lmfit.minimize(
-            lambda p: curve(p.valuesdict().values()) - y, parameters, nan_policy="propagate"
-        )
+    def by_name(x, **values):
+        return curve([values[name] for name in names])
 
+    def by_parameters(parameters):
+        return curve(parameters.valuesdict().values()) - y
+
+    by_name.__signature__ = Signature(
+        [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in ("x", *names)]
+    )
+    model = lmfit.Model(by_name, nan_policy="propagate")
     return race(
         lambda: fit_with_errors(problem["formula"], x, y, start=start, **QUICK),
-        with_lmfit,
-        lambda: curve_fit(lambda _, *values: curve(values), None, y, first, maxfev=100_000),
+        lambda: model.fit(y, lmfit.create_params(**first), x=y),
+        lambda: lmfit.minimize(by_parameters, lmfit.create_params(**first), nan_policy="propagate"),
+        lambda: curve_fit(lambda _, *values: curve(values), None, y, list(first.values()), maxfev=100_000),
     )[0]
 
 
 def nist():
-    times = np.array(
-        [nist_from_start(*each, start) for each in nist_problems() for start in each[0]["starts"]]
-    )
-    for column, (peer, target) in enumerate(
-        [("lmfit", "2x"), ("curve_fit", "toward 1x")] * bool(len(times)), 1
-    ):
-        ours, theirs = (geometric_mean(times[:, i]) * 1e3 for i in (0, column))
-        yield Row(
-            f"lm against {peer}, NIST", target, f"{theirs / ours:.2f}x", f"{ours:.2f} and {theirs:.2f} ms"
-        )
+    times = [nist_from_start(*each, start) for each in nist_problems() for start in each[0]["starts"]]
+    means = [geometric_mean(column) * 1e3 for column in zip(*times, strict=True)]
+    peers = [("lmfit.Model", "2x"), ("lmfit.minimize", "2x"), ("curve_fit", "toward 1x")]
+    for (peer, target), theirs in zip(peers, means[1:], strict=False):
+        detail = f"{means[0]:.2f} and {theirs:.2f} ms"
+        yield Row(f"lm against {peer}, NIST", target, f"{theirs / means[0]:.2f}x", detail)
 
 
 def nist_without_start(problem, x, y, curve):

@@ -6,6 +6,7 @@ from scipy.optimize import least_squares
 
 import fitscope
 from fitscope import InputError, run
+from fitscope.problem import build_problem
 from fitscope.step import Ending
 from reference_data import digits, each_problem, load
 
@@ -105,6 +106,13 @@ def test_a_sample_never_leads_to_a_worse_minimum(height, width, start_width, bro
     monkeypatch.setattr(run, "head_start", lambda *_: ([], None))
     *_, plain = islice(fitscope.steps(PEAK, x, y, start=start, **QUICK), 100)
     assert sampled.rss <= plain.rss * (1 + 1e-9)
+
+
+def test_a_sample_is_not_trusted_where_its_minimum_leaves_structure():
+    x = np.linspace(0, 10, 16_000)
+    problem = build_problem("a*sin(w*x + p)", x, np.sin(546 * x + 1) + noise(len(x), 0.1))
+    assert run.head_start(problem, problem, np.array([0.5, 546.02, 1]))[0]
+    assert not run.head_start(problem, problem, np.array([0.1, 545.12, -4]))[0]
 
 
 def test_a_start_at_the_minimum_of_long_data_is_not_left():

@@ -9,8 +9,14 @@ import pytest
 
 import fitscope
 from fitscope import InputError, fit_many
+from fitscope.data import Dataset, Table
 from fitscope.errors import Cancelled
-from fitscope.many import api, bar
+from fitscope.many import bar, stacking
+from fitscope.many.batch import Batch
+from fitscope.many.sets import Selection
+from fitscope.options import Options
+from fitscope.progress import unwatched
+from fitscope.project.setup import Setup
 
 DECAY = "a*exp(-k*x) + c"
 X = np.linspace(0, 5, 40)
@@ -35,9 +41,9 @@ def assert_same(row, result):
 @pytest.fixture
 def singly(monkeypatch):
     """How many curves the batch handed on to fits of their own."""
-    counts, fit_each = [], api.fit_each
+    counts, fit_each = [], stacking.fit_each
     monkeypatch.setattr(
-        api, "fit_each", lambda sets, *rest: counts.append(len(sets)) or fit_each(sets, *rest)
+        stacking, "fit_each", lambda sets, *rest: counts.append(len(sets)) or fit_each(sets, *rest)
     )
     return counts
 
@@ -103,6 +109,24 @@ def test_exact_curves_stay_in_the_batch_and_a_wrong_sigma_is_remarked_on(singly)
     weighted = fit_many(DECAY, X, decays(2), sigma=[[0.02], [0.002]], **QUICK)
     assert ["sigma too small" in message for message in weighted.messages] == [False, True]
     assert singly == [0, 0]
+
+
+def test_the_groups_of_a_table_are_batched_too(singly):
+    ys, labels = decays(3), np.repeat([7, 8, 9], 40)
+    columns = {
+        "t": np.tile(X, 3),
+        "v": ys.ravel(),
+        "g": labels,
+        "s": labels / 400,
+        "T": np.cos(np.arange(120)),
+    }
+    table = Table.from_columns({name: column[:-5] for name, column in columns.items()})
+    data = Dataset(table, "t", "v", "s", excluded=np.arange(115) == 41)
+    setup = Setup(data, f"{DECAY} + T/100", options=Options("lm", check=False)).starting_at(QUICK["start"])
+    batch = Batch.fitted(setup, Selection(group="g"), unwatched)
+    assert (singly, batch.results.n_points.tolist()) == ([0], [40, 39, 35])
+    for i in range(3):
+        assert_same(batch.results[i], batch.setup_of(i).run().finish())
 
 
 def test_a_model_may_be_named():
@@ -172,6 +196,9 @@ def test_a_script_with_no_main_guard_uses_other_processes_safely(tmp_path):
         "workers.TRIAL_SECONDS = workers.WORTH_PROCESSES_SECONDS = 0\n"
         "many = fitscope.fit_many('a*x', [1, 2], [[n, 2 * n] for n in (1, 2, 3)])\n"
         "print(*many.params['a'].round(9), bool(multiprocessing.active_children()))\n"
+        "def cancel(fraction):\n"
+        "    if fraction > 0.05: raise SystemExit\n"
+        "fitscope.fit_many('a*x', [1, 2], [[1, 2]] * 5000, progress=cancel)\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True, timeout=120)
     assert (done.stdout, done.stderr) == ("once\n1.0 2.0 3.0 True\n", "")

@@ -19,7 +19,8 @@ from fitscope.library.arguments import models_data, models_text
 from fitscope.many.bar import terminal_bar
 from fitscope.many.member import check_any_fitted
 from fitscope.many.results import ManyResult
-from fitscope.many.sets import Entry, fit_entries
+from fitscope.many.sets import Entry
+from fitscope.many.tables import fit_entries
 from fitscope.many.workers import each
 
 GOOD, NOT_GOOD, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141

@@ -111,7 +111,7 @@ class Dataset:
     def y_title(self) -> str:
         return "" if self.y is None else self.table.column(self.y).title
 
-    @property
+    @cached_property
     def variables(self) -> dict[str, Array]:
         """What a model may use: `x`, and by its symbol every column that is not text, y or a sigma."""
         variables = {"x": self.x_values}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -94,7 +95,7 @@ class Column:
         match = _UNIT_IN_NAME.fullmatch(self.name)
         return match[1] if match else self.name
 
-    @property
+    @cached_property
     def symbol(self) -> str:
         """What a formula calls this column: "Flow_rate" for "Flow rate (l/s)"."""
         symbol = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", self.quantity)).strip("_")

@@ -9,7 +9,8 @@ import numpy as np
 from fitscope.data import Dataset
 from fitscope.data.dataset import ROLES
 from fitscope.many.results import ManyResult
-from fitscope.many.sets import Entry, Selection, entries, fit_entries
+from fitscope.many.sets import Entry, Selection, entries
+from fitscope.many.tables import fit_entries
 from fitscope.progress import Progress
 from fitscope.project.setup import Setup
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +15,6 @@ from fitscope.data.dataset import ROLES, symbols
 from fitscope.data.reading import read_file
 from fitscope.errors import InputError
 from fitscope.many.curves import group_rows
-from fitscope.many.fitting import Request, fit_members
-from fitscope.many.member import Member
-from fitscope.many.results import ManyResult
-from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
 from fitscope.project.setup import Setup
 
@@ -169,7 +164,7 @@ def _entries_of(setup: Setup, selection: Selection, label: str, file: int) -> It
     groups = _groups(table, selection.group) if selection.group else [("", None)]
     for y in columns or [setup.dataset.y]:
         for group, rows in groups:
-            parts = (label, y if len(columns) > 1 else None, group)
+            parts = [label, y or "", group] if len(columns) > 1 else [label, group]
             yield Entry(" · ".join(filter(None, parts)) or y or "", file, setup, y, rows)
 
 
@@ -180,57 +175,3 @@ def _groups(table: Table, name: str) -> Sequence[tuple[str, Indices | None]]:
         raise InputError(f"Column {column.name!r} is empty, so it cannot label groups.")
     groups = [labelled[rows] for rows in group_rows(column.values[labelled])]
     return [(column.text(int(rows[0])), rows) for rows in groups]
-
-
-def fit_entries(found: Sequence[Entry], shared: tuple[str, ...], progress: Progress) -> ManyResult:
-    """Fits each as the window would fit it alone, or all together where parameters are `shared`."""
-    members: list[Member] = []
-    cutters: dict[int, _Cutter] = {}
-    request = None
-    for entry in found:
-        progress(0.0)
-        try:
-            if entry.setup is None:
-                raise InputError(entry.failure)
-            cutter = cutters[entry.file] = cutters.get(entry.file) or _Cutter(entry.setup)
-            request = request or Request(cutter.model, entry.setup.constraints(), shared, entry.setup.options)
-            if odd := sorted(set(request.model.parameters) ^ set(cutter.model.parameters)):
-                raise InputError(f"{odd[0]} is a column in some of the files, but not in all.")
-            members.append(Member(partial(_build, cutter.cut(entry)), cutter.start))
-        except InputError as error:
-            members.append(Member(partial(_refuse, str(error)), {}))
-            failure = error
-    if request is None:
-        raise failure
-    return fit_members([entry.label for entry in found], members, request, progress)
-
-
-class _Cutter:
-    """Cuts one data set out of a table, so that the cost of fitting it does not grow with the table."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self.model, self.start = setup, setup.model(), setup.start()
-        data = setup.dataset
-        self._by_name = {column.name: column for column in data.table.fields}
-        self._symbols = {s: c for s, c in symbols(data.table).items() if s in self.model.variables}
-
-    def cut(self, entry: Entry) -> Setup:
-        data, rows = self._setup.dataset, slice(None) if entry.rows is None else entry.rows
-        roles = {role: getattr(data, role) for role in ROLES} | {"y": entry.y}
-        columns = {f"{role} values": self._by_name[name] for role, name in roles.items() if name is not None}
-        values = {name: column.values for name, column in (columns | self._symbols).items()}
-        values |= {"x values": data.x_values}
-        table = Table.from_columns({name: column[rows] for name, column in values.items()})
-        chosen = {role: f"{role} values" for role in ROLES if f"{role} values" in values}
-        dataset = Dataset(table, excluded=data.excluded[rows], **chosen)
-        return replace(self._setup, dataset=dataset, not_columns=frozenset(self.model.parameters))
-
-
-def _build(setup: Setup, locks: Mapping[str, float]) -> Problem:
-    for name, value in locks.items():
-        setup = setup.with_parameter(name, start=value, locked=True)
-    return setup.problem()
-
-
-def _refuse(reason: str, locks: Mapping[str, float]) -> Problem:
-    raise InputError(reason)

@@ -6,18 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import EPS, Array, Indices, Mask
-from fitscope.errors import InputError
 from fitscope.formula import derivative, evaluate
 from fitscope.many.curves import Curves
 from fitscope.optimizers.batch import Batch, descend
-from fitscope.options import Options
 from fitscope.problem import Problem
 from fitscope.progress import Progress
-from fitscope.run import Run
 from fitscope.verdicts.wording import UNCHECKED
-
-LONGEST = 4_000
-"""Longer curves gain nothing from a batch."""
 
 _MOST_STEPS = 40
 _MOST_INFLATION = 1e7
@@ -31,24 +25,6 @@ class Answers(NamedTuple):
     errors: Array
     rss: Array
     n_points: Indices
-
-
-def template(curves: Curves, options: Options) -> Problem | None:
-    """The problem of one curve, to stand for all. None if they cannot be fitted as a batch."""
-    asks_one_descent = options == Options("lm", {}, check=False, seed=options.seed)
-    if not asks_one_descent or isinstance(curves.ys, list) or curves.ys.shape[1] > LONGEST:
-        return None
-    if any(isinstance(rows, list) for rows in (*curves.variables.values(), *curves.per_point.values())):
-        return None
-    for member in map(curves.member, range(len(curves))):
-        try:
-            problem = member.build({})
-            if problem.misfit or not problem.names or not set(problem.names) <= member.start.keys():
-                return None
-            return Run(problem, member.start, options).problem
-        except InputError:
-            continue
-    return None
 
 
 @np.errstate(all="ignore")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from fitscope.progress import Progress, portion, unwatched
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -31,7 +31,12 @@ def each(
 ) -> list[Answer]:
     """`work` on every item, in order. Both must pickle."""
     if executor is not None:
-        return _spread(work, items, executor, math.ceil(len(items) / _MOST_TASKS) or 1, progress)
+        tasks = _submit(work, items, executor, math.ceil(len(items) / _MOST_TASKS) or 1)
+        try:
+            return _gather(tasks, progress)
+        finally:
+            for task in tasks:
+                task.cancel()
     answers: list[Answer] = []
     began = time.perf_counter()
     for done, item in enumerate(items):
@@ -61,30 +66,25 @@ def _on_all_cores(
 
     pool = loky.get_reusable_executor(env=_ONE_THREAD)
     try:
-        return _spread(work, items, pool, size, progress)
+        return _gather(_submit(work, items, pool, size), progress)
     except BaseException:
         pool.shutdown(wait=False, kill_workers=True)
         raise
 
 
-def _spread(
-    work: Callable[[Item, Progress], Answer],
-    items: Sequence[Item],
-    executor: Executor,
-    size: int,
-    progress: Progress,
-) -> list[Answer]:
+def _submit(
+    work: Callable[[Item, Progress], Answer], items: Sequence[Item], executor: Executor, size: int
+) -> list[Future[list[Answer]]]:
+    return [executor.submit(_task, work, items[i : i + size]) for i in range(0, len(items), size)]
+
+
+def _gather(tasks: list[Future[list[Answer]]], progress: Progress) -> list[Answer]:
     from concurrent.futures import wait
 
-    tasks = [executor.submit(_task, work, items[i : i + size]) for i in range(0, len(items), size)]
     waiting = set(tasks)
-    try:
-        while waiting:
-            progress(1 - len(waiting) / len(tasks))
-            waiting = wait(waiting, timeout=0.05).not_done
-    finally:
-        for task in waiting:
-            task.cancel()
+    while waiting:
+        progress(1 - len(waiting) / len(tasks))
+        waiting = wait(waiting, timeout=0.05).not_done
     return [answer for task in tasks for answer in task.result()]
 
 

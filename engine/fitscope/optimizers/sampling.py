@@ -1,7 +1,8 @@
 """A head start on long data: the early steps of Levenberg-Marquardt are taken on samples of the rows.
 
 A sample can miss a narrow peak, or mistake noise for a faint one. So its minimum is used only if the sample
-pins it down and the next larger sample agrees with it. Otherwise the descent begins again at the start.
+pins it down, the next larger sample agrees with it, and it leaves little but noise. Otherwise the descent
+begins again at the start.
 """
 
 import math
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, Indices
 from fitscope.optimizers.lm import Descent
 from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
 from fitscope.problem import Linearization, Objective, Problem
@@ -18,12 +19,16 @@ _GROWTH = 16
 _FEWEST_ROWS = 380
 _ROWS_A_PARAMETER = 50
 _MOST_STEPS = 50
+_PAIRS = 4_000
+_UNEXPLAINED = 0.05
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class _Reached(NamedTuple):
     path: list[Array]
     variance: float
+    spread: float
+    """The variance of the weighted y, of which `variance` is left unexplained."""
     n_points: int
 
 
@@ -35,20 +40,30 @@ def head_start(
     reached = None
     for size in sizes:
         if size >= max(_FEWEST_ROWS, _ROWS_A_PARAMETER * len(start)):
-            sample = _sample(problem, size)
+            sample = problem.subset(_rows(problem.n_points, size))
             here = _confirmed(sample, reached)
             reached = _descend(sample, start, reached.path if reached and here else [], here)
+    if reached and _leaves_structure(problem, reached):
+        return [], None
     here = _confirmed(objective, reached)
     return reached.path if reached and here else [], here
 
 
-def _sample(problem: Problem, size: int) -> Problem:
-    """One row from each stretch, at an irregular place, so that no period in the data can hide."""
+def _rows(count: int, size: int) -> Indices:
+    """A row from each of `size` stretches, at an irregular place, so that no period in the data can hide."""
     stretches = np.arange(size)
     places = stretches + np.modf(stretches * stretches * _GOLDEN)[0]
-    return problem.subset(
-        np.minimum(places * (problem.n_points / size), problem.n_points - 1).astype(np.intp)
-    )
+    return np.minimum(places * (count / size), count - 1).astype(np.intp)
+
+
+def _leaves_structure(problem: Problem, reached: _Reached) -> bool:
+    """Whether neighbouring residuals agree, as they do where a better minimum could explain much more."""
+    if reached.variance < _UNEXPLAINED * reached.spread:
+        return False
+    rows = _rows(problem.n_points - 1, _PAIRS)
+    first, second = (problem.residuals(reached.path[-1], neighbours) for neighbours in (rows, rows + 1))
+    by_chance = 3 * reached.variance / math.sqrt(_PAIRS)
+    return bool(np.mean(first * second) > max(by_chance, _UNEXPLAINED * (reached.spread - reached.variance)))
 
 
 def _confirmed(larger: Objective, reached: _Reached | None) -> Linearization | None:
@@ -89,7 +104,10 @@ def _descend(sample: Problem, start: Array, path: list[Array], here: Linearizati
     if not path and (losses[0] < noticeable or not _is_pinned(sample, descent.full.values, local)):
         return None
     gains = [values for values, rss in zip(steps, losses[1:], strict=True) if rss > noticeable]
-    return _Reached([*path, *gains, descent.full.values], variance, sample.n_points)
+    misses = (sample.y - sample.y.sum() / sample.n_points) / (1.0 if sample.sigma is None else sample.sigma)
+    return _Reached(
+        [*path, *gains, descent.full.values], variance, misses @ misses / len(misses), sample.n_points
+    )
 
 
 def _is_pinned(sample: Problem, values: Array, local: Linearization) -> bool:
