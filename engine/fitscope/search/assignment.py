@@ -130,7 +130,9 @@ class Assignment:
 
     def _like_the_data(self) -> Array:
         """A value of x, its reciprocal, or a number of order one."""
-        x = self._rng.choice(next(iter(self._problem.variables.values())), self.count)
+        column = next(iter(self._problem.variables.values()))
+        # Between points, since a whole number would make x^b seem defined for negative x.
+        x = np.interp(self._rng.random(self.count) * (len(column) - 1), np.arange(len(column)), column)
         return np.asarray(
             np.where(self.chance(0.4), x, x ** self._rng.integers(-1, 2, self.count) * self.order_one())
         )

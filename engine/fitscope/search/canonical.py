@@ -10,13 +10,15 @@ from itertools import combinations, compress
 
 import numpy as np
 
-from fitscope.arrays import Array, Indices
+from fitscope.arrays import Array, Indices, Mask
 from fitscope.formula import evaluate
 from fitscope.optimizers.batch import solve_linear
+from fitscope.problem import Problem
 from fitscope.search.assignment import Role
 from fitscope.search.layout import Layout
 from fitscope.search.recast import centre_offsets
 
+_AT_ONCE = 12
 _FEW = 6
 """Up to this many nonlinear parameters, every pair is tried for a symmetry."""
 
@@ -40,57 +42,60 @@ class Taste:
             pair
             for alike in twins.values()
             for pair in combinations(alike, 2)
-            if len(pair[0]) == len(pair[1])
+            if 0 < len(pair[0]) == len(pair[1])
         ]
+        # Interchangeable components rise in position, or else in scale.
+        rank = 2 * layout.linear + self._is_phase - 1.0 * self._is_position
+        keys = [(one[rank[one].argmin()], other[rank[one].argmin()]) for one, other in self._twins]
+        self._earlier, self._later = np.reshape(keys, (-1, 2)).astype(np.intp).T
+        is_scale = layout.mask(tuple(name for name, role in roles.items() if role == "scale"))
+        self._if_negative = np.where(layout.linear, 1.0, (2.0 + is_scale) * ~self._is_position)
 
     def canonical(self, values: Array) -> Array:
         sample = self.layout.sample
         sample = replace(sample, y=sample.curve.at(values, sample.variables))
-        centred = replace(self._centred.problem, y=sample.y)
         tolerance = 1e-6 * math.sqrt(self.layout.sample.rss(values)) + 1e-9 * sample.data_norm
-        if not math.isfinite(tolerance):
-            return values
-        for _ in range(4 * len(values)):
-            options = np.array([values, *self._rewritings(values)])
-            options = options[((sample.lower <= options) & (options <= sample.upper)).all(axis=1)]
-            if not len(options):
+        for _ in range(4 * len(values) if math.isfinite(tolerance) else 0):
+            better = next(self._improvements(sample, values, tolerance), None)
+            if better is None:
                 break
-            bar = self.ugliness(values[None])[0] - 1e-9
-            # Amplitudes may have to follow, but that cannot make up for more than their own ugliness.
-            hopeful = options[self.ugliness(options, ~self.layout.linear) < bar]
-            if len(hopeful) and self.layout.linear.any():
-                solved = solve_linear(centred, self._centred.forward(hopeful), self.layout.linear)
-                options = np.concatenate([hopeful, self._centred.back(solved)])
-            ugliness = self.ugliness(options)
-            options, ugliness = options[ugliness < bar], ugliness[ugliness < bar]
-            is_same = np.linalg.norm(sample.residuals(options), axis=1) <= tolerance
-            if not is_same.any():
-                break
-            values = options[is_same][np.argmin(ugliness[is_same])]
+            values = better
         return values
 
-    def ugliness(self, values: Array, counted: Array | bool = True) -> Array:
+    def _improvements(self, exact: Problem, values: Array, tolerance: float) -> Iterator[Array]:
+        """Less ugly values for the curve that is `exact`'s y, the most promising first."""
+        centred, linear = self._centred, self.layout.linear
+        options = np.array([values, *self._rewritings(values)])
+        bar = self.ugliness(options[:1])[0] - 1e-9
+        is_inside = ((exact.lower <= options) & (options <= exact.upper)).all(axis=1)
+        # Amplitudes may have to follow, but that cannot make up for more than their own ugliness.
+        options = options[is_inside & (self.ugliness(options, ~linear) < bar)]
+        options = options[np.argsort(self.ugliness(options))]
+        for first in range(0, len(options), _AT_ONCE):
+            some = options[first : first + _AT_ONCE]
+            solved = solve_linear(replace(centred.problem, y=exact.y), centred.forward(some), linear)
+            some = np.vstack([some, centred.back(solved)])
+            ugliness = self.ugliness(some)
+            some, ugliness = some[ugliness < bar], ugliness[ugliness < bar]
+            is_same = np.linalg.norm(exact.residuals(some), axis=1) <= tolerance
+            if is_same.any():
+                # Of equals, one that needed no solving is exact.
+                yield some[is_same][np.argmax(ugliness[is_same] < ugliness[is_same].min() + 1e-9)]
+
+    def ugliness(self, values: Array, counted: Mask | bool = True) -> Array:
         """For each row: the distance from the start, and far behind that, the breaches of convention."""
         start, linear = self.start, self.layout.linear
         ratio = np.nan_to_num(np.log(np.abs(values / start)), posinf=0, neginf=0)
         distance = (np.minimum(ratio**2, 1e4) + 4.0 * (values * start < 0)) * np.where(linear, 0.25, 1.0)
         distance = np.where(self._is_position, ((values - start) / self._reach) ** 2, distance)
-        breach = (values < 0) * np.where(linear, 1.0, 3.0 * ~self._is_position)
+        breach = (values < 0) * self._if_negative
         if self.layout.phases:
             turns = np.abs(values - np.nan_to_num(start)) / self._periods(values)
             distance = np.where(self._is_phase, np.minimum(2 * turns, np.sqrt(2 * turns)), distance)
             breach = np.where(self._is_phase, np.log1p(turns) / 10 + 2.0 * (turns > 0.5), breach)
         each = np.where(np.isnan(start), 0.0, distance) + 1e-4 * breach
-        return np.asarray((each * counted).sum(axis=1) + 1e-6 * self._disorder(values))
-
-    def _disorder(self, values: Array) -> Array:
-        """How many pairs of interchangeable components are not in rising order of position or scale."""
-        count = np.zeros(len(values))
-        for one, other in self._twins:
-            ranks = 2 * self.layout.linear[one] + self._is_phase[one] - 1.0 * self._is_position[one]
-            if len(ranks):
-                count += values[:, one[ranks.argmin()]] > values[:, other[ranks.argmin()]]
-        return count
+        disorder = (values[:, self._earlier] > values[:, self._later]).sum(axis=1)
+        return np.asarray((each * counted).sum(axis=1) + 1e-7 * disorder)
 
     def _periods(self, values: Array) -> Array:
         """Of the phases, and 1 in the other columns."""

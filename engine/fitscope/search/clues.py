@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, Indices
 from fitscope.search.layout import Layout
 
 _BUMPS = 6
@@ -30,32 +30,57 @@ class Clues:
         self._places = np.searchsorted(ladder, x) * self._rung
 
     @cached_property
-    def _runs(self) -> tuple[Array, Array, Array]:
-        """Runs of neighbouring points of every length: first, last, and the fall in rss from levelling it."""
+    def _runs(self) -> tuple[Indices, Indices]:
+        """Runs of neighbouring points, of every length: the first of each, and the one after its last."""
         count = len(self.misses)
-        lengths = np.unique(np.round(1.6 ** np.arange(np.log(max(count / 2, 2)) / np.log(1.6))).astype(int))
+        lengths = np.unique(np.round(1.5 ** np.arange(np.log(max(count / 2, 2)) / np.log(1.5))).astype(int))
         starts = [np.arange(0, count - length + 1, 1 + length // 4) for length in lengths]
         first = np.concatenate(starts)
-        after = first + np.repeat(lengths, [len(row) for row in starts])
+        return first, first + np.repeat(lengths, [len(row) for row in starts])
+
+    def _levels(self, first: Indices, after: Indices) -> tuple[Array, Array]:
+        """The mean residual of each run, and its variance."""
+        first, after = np.maximum(first, 0), np.minimum(after, len(self.misses))
         sums, totals = (np.append(0, np.cumsum(a * self._weights)) for a in (self.misses, self._weights))
-        total = sums[after] - sums[first]
-        gain = np.nan_to_num(total * np.abs(total) / (totals[after] - totals[first]), posinf=0, neginf=0)
-        return self._places[first], self._places[after - 1], gain
+        variance = 1 / (totals[after] - totals[first])
+        return (sums[after] - sums[first]) * variance, variance
+
+    @cached_property
+    def _gains(self) -> Array:
+        """The fall in rss from levelling each run, with the sign of its residuals."""
+        level, variance = self._levels(*self._runs)
+        return np.nan_to_num(level * np.abs(level) / variance, posinf=0, neginf=0)
 
     @cached_property
     def bumps(self) -> Array:
         """The place and width of the largest separate excursions of the residuals, largest first."""
-        first, last, gain = self._runs
         # A missing peak leaves its neighbours overshooting, so each sign is listed separately.
-        found = []
-        for signed in (gain.copy(), -gain):
-            for _ in range(max(_BUMPS, len(self._layout.components))):
-                best = int(np.argmax(signed))
-                if signed[best] > 0:
-                    width = 0.4 * (last[best] - first[best] + self._rung)
-                    found.append((signed[best], (first[best] + last[best]) / 2, width))
-                    signed[(first <= last[best]) & (last >= first[best])] = 0
-        return np.array(sorted(found, reverse=True) or [(0.0, 0.5, 0.25)])[:, 1:]
+        found = np.vstack([self._largest(self._gains), self._largest(-self._gains)])
+        return found[np.argsort(-found[:, 0]), 1:]
+
+    @cached_property
+    def crests(self) -> tuple[Array, Array]:
+        """As `bumps`, but above, or below, both of their flanks: that tells overlapping peaks apart."""
+        first, after = self._runs
+        reach = (after - first + 1) // 2
+        level, variance = self._levels(first, after)
+        left, right = self._levels(first - reach, first)[0], self._levels(after, after + reach)[0]
+        above, below = (np.nan_to_num(np.minimum(s * (level - left), s * (level - right))) for s in (1, -1))
+        return (
+            self._largest(above * np.abs(above) / variance)[:, 1:],
+            self._largest(below * np.abs(below) / variance)[:, 1:],
+        )
+
+    def _largest(self, gains: Array) -> Array:
+        """The gain, place and width of the best runs that do not overlap."""
+        (first, after), gains, found = self._runs, gains.copy(), []
+        for _ in range(max(_BUMPS, len(self._layout.components))):
+            best = int(np.argmax(gains))
+            if gains[best] > 0:
+                low, high = self._places[first[best]], self._places[after[best] - 1]
+                found.append((gains[best], (low + high) / 2, 0.4 * (high - low + self._rung)))
+                gains[(first < after[best]) & (after > first[best])] = 0
+        return np.array(found or [(0.0, 0.5, 0.25)])
 
     @cached_property
     def _noise(self) -> float:
@@ -67,7 +92,7 @@ class Clues:
         """Whether the residuals hold more than noise."""
         count = len(self.misses)
         is_smooth = np.mean(self.misses**2) > self._noise * (1 + 2.5 / np.sqrt(count))
-        return bool(is_smooth or np.abs(self._runs[2]).max() > self._noise * (2 * np.log(count) + 5))
+        return bool(is_smooth or np.abs(self._gains).max() > self._noise * (2 * np.log(count) + 5))
 
     @cached_property
     def is_poor(self) -> bool:

@@ -232,7 +232,7 @@ class _Drawing:
         target = np.where(is_balanced, balanced, np.where(is_inside, inside, outside))
         is_position = not aim.avoids_zero and is_width.mean() < 0.5
         self.is_place_taken |= bool(is_position)
-        given.solve(part, -target, "position" if is_position else "scale")
+        given.solve(part, -target, "position" if is_position else "other")
 
 
 def _multiplied(parts: list[tuple[Node, int]]) -> Node:

@@ -17,6 +17,8 @@ from fitscope.search.waves import Waves
 _T = TypeVar("_T")
 _ELITE = 6
 _RESTARTS = 2
+_MANY = 7
+"""Components."""
 _VARIANTS = 6
 _SETTLED = 1e-8
 _SAME = 1e-6
@@ -44,9 +46,13 @@ class Exploration:
         self._cost = sample.n_points * (len(sample.names) + 2)
         self._is_long = sample.n_points > _LONG
         self._entrants = 4 + 2 * self._nonlinear if self._is_long else min(12 + 4 * self._nonlinear, 48)
+        self._variants = _VARIANTS
+        if len(layout.components) > _MANY:
+            # Each candidate is dear, and a round mends only one or two components however many it tries.
+            self._entrants, self._variants = min(self._entrants, 20), 2
         self._agreement = 0.0
         self._first_starts = self.elite
-        self._from_start: Array | None = None
+        self._ends = [(self.elite, self.scores)]
 
     def score(self, values: Array, rss: Array) -> Array:
         """What candidates are ranked by: their rss, with a handicap for aliases."""
@@ -72,17 +78,16 @@ class Exploration:
                     break
 
     def finalists(self, ugliness: Callable[[Array], Array], margin: float) -> Array:
-        """The best minimum and those within `margin` of its rss. The start's own replaces an equal."""
+        """The least ugly of the best minima, and the others within `margin` of their rss."""
         blur = (RESOLUTION * self.layout.sample.data_norm) ** 2 * (self.scores[:1] > 2 * self._floor)
         finalists = self.elite[self.scores <= np.maximum(self.scores[:1] * (1 + margin), blur)]
         if (self.scores[:1] < blur).any():
             # Their rounding error may also have led every descent astray, so some start afresh.
             finalists = np.concatenate([finalists[:3], self._first_starts[:6]])
-        if self._from_start is not None:
-            rss = self.layout.sample.rss
-            if rss(self._from_start) <= self.tied_with(rss(finalists[0])):
-                equals = np.array([self._from_start, finalists[0]])
-                finalists[0] = equals[np.argmin(ugliness(equals))]
+        if len(finalists):
+            values, scores = (np.concatenate(part) for part in zip(*self._ends, strict=True))
+            equals = np.vstack([finalists[0], values[scores <= self.tied_with(self.scores[0])]])
+            finalists[0] = equals[np.argmin(ugliness(equals))]
         return finalists
 
     def _restart(self) -> Generator[Array, None, bool]:
@@ -116,14 +121,14 @@ class Exploration:
                 break
             if failures == 1 and clues.is_poor and self.layout.waves.do_drift:
                 yield from self._grow()
-            variants = _VARIANTS * (
+            variants = self._variants * (
                 4 if failures and (clues.is_poor or clues.has_pattern or self.layout.kinks) else 1
             )
             yield from self._round(self.proposer.around(self.elite, clues, self._entrants, variants))
             # A gain far below the noise is progress along a valley, and no reason to look for longer.
             is_gain = self.scores[0] < record * (1 - min(0.2 / self.layout.sample.n_points, 1e-3))
             failures = 0 if is_gain else failures + 1
-        return self._is_long or not 2 <= len(self.layout.components) <= 8 or not clues.has_pattern
+        return self._is_long or not 2 <= len(self.layout.components) <= _MANY or not clues.has_pattern
 
     def _patience(self, clues: Clues) -> int:
         """How many rounds in a row may fail before the search gives up. Easy problems get few."""
@@ -217,8 +222,10 @@ class Exploration:
         values = centred.back(descent.values)
         scores = self.score(values, np.where(np.isfinite(values).all(axis=1), descent.rss, np.inf))
         self._admit(values, scores)
-        if first_is_start and np.isfinite(scores[0]):
-            self._from_start = values[0]
+        self._ends.append((values, scores))
+        if first_is_start and descent.rss[0] >= self.scores.min(initial=np.inf) * (1 - _SAME) - self._floor:
+            # An exact alias of the best fit is the answer for whoever started on it.
+            self._ends.append((values[:1], descent.rss[:1]))
         if len(self.elite):
             self._agreement = float(np.mean(scores <= self.scores[0] * 1.01))
             yield self.elite

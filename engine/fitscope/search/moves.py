@@ -30,8 +30,10 @@ class Proposer:
         order.redo[:] = True
         order.redo[::3] = np.isnan(start) | ~np.isnan(start).any()
         parts = len(self.layout.components)
-        bumps = Clues(self.layout, None).bumps
-        for row in range(0, count, 2):
+        clues = Clues(self.layout, None)
+        sources = (clues.bumps, *clues.crests, clues.crests[0]) if parts > 1 else (clues.bumps,)
+        for turn, row in enumerate(range(0, count, 2)):
+            bumps = sources[turn % len(sources)]
             chosen = self.rng.permutation(parts)[: len(bumps)]
             ranks = np.argsort(np.arange(len(bumps)) + self.rng.normal(0, 2 * row / count, len(bumps)))
             order.places[row, chosen], order.widths[row, chosen] = bumps[ranks[: len(chosen)]].T
