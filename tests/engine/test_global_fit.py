@@ -107,6 +107,14 @@ def test_the_work_grows_linearly_with_the_number_of_sets(monkeypatch):
     assert len(calls) - before < 5 * before
 
 
+def test_a_set_outside_the_domain_of_the_model_does_not_stop_the_rest():
+    xs = [X + 1, -X - 1, X + 2]
+    many = fit_many("a*log(x) + c", xs, [i * np.log(np.abs(x)) + 2 for i, x in enumerate(xs)], shared="c")
+    assert many.verdicts == ("best", None, "best")
+    assert "undefined" in many.messages[1]
+    assert many[2].params == pytest.approx({"a": 2, "c": 2})
+
+
 def test_what_cannot_be_shared_is_refused():
     with pytest.raises(InputError, match="tied"):
         fit_many(DECAY, X, decays(2), shared=["c"], tied={"c": "a/2"})

@@ -118,4 +118,5 @@ def _print(lines: Iterable[str]) -> None:
 
 
 def _complain(message: str) -> None:
-    print(text.printable(f"fitscope-fit: {' '.join(message.splitlines())}"), file=sys.stderr)
+    # Lines after the first point into a formula.
+    print(*map(text.printable, f"fitscope-fit: {message}".split("\n")), sep="\n", file=sys.stderr)

@@ -10,11 +10,12 @@ import numpy as np
 
 from fitscope.errors import InputError
 from fitscope.formula import Model
+from fitscope.many.candidates import best_values
 from fitscope.many.conclusion import conclude
 from fitscope.many.coupled import joined
 from fitscope.many.member import SETBACKS, Member, check_any_fitted, fit_each
 from fitscope.many.results import ManyResult, Row
-from fitscope.many.together import GlobalFit, Linked
+from fitscope.many.together import GlobalFit, Linked, Solution
 from fitscope.options import AUTO, Options
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.inputs import check_names
@@ -78,9 +79,7 @@ def _fit_together(
             sets[i] = Linked(problem, checked_start(problem, member.start))
         except SETBACKS as error:
             rows[i] = Row(str(error))
-    if not sets:
-        raise InputError(rows[0].message)
-    solution = GlobalFit(list(sets.values()), len(shared), options, request.executor).solve(progress)
+    solution = _solve(sets, rows, len(shared), request, progress)
     fitted, overall = conclude(solution, options.check, progress)
     rows |= dict(zip(sets, fitted, strict=True))
     results = ManyResult.of_rows(labels, request.model.parameters, [rows[i] for i in range(len(members))])
@@ -93,3 +92,23 @@ def _own_problem(member: Member, locks: Mapping[str, float]) -> Problem:
     except InputError:
         # A set that is too short to determine the shared parameters alone still has its say.
         return member.build(locks)
+
+
+def _solve(
+    sets: dict[int, Linked], failed: dict[int, Row], count: int, request: Request, progress: Progress
+) -> Solution:
+    """A set for which the model is nowhere defined moves from `sets` to `failed`, and the rest go on."""
+    while sets:
+        try:
+            return GlobalFit(list(sets.values()), count, request.options, request.executor).solve(progress)
+        except InputError:
+            before = len(sets)
+            for i, linked in list(sets.items()):
+                try:
+                    best_values(*linked, request.options.seed, progress)
+                except SETBACKS as error:
+                    failed[i] = Row(str(error))
+                    del sets[i]
+            if len(sets) == before:
+                raise
+    raise InputError(failed[0].message)

@@ -165,7 +165,7 @@ def _entries_of(setup: Setup, selection: Selection, label: str, file: int) -> It
     for y in columns or [setup.dataset.y]:
         for group, rows in groups:
             parts = [label, y or "", group] if len(columns) > 1 else [label, group]
-            yield Entry(" · ".join(filter(None, parts)) or y or "", file, setup, y, rows)
+            yield Entry(" · ".join(part for part in parts if part) or y or "", file, setup, y, rows)
 
 
 def _groups(table: Table, name: str) -> Sequence[tuple[str, Indices | None]]:

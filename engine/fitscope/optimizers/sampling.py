@@ -53,7 +53,7 @@ def _rows(count: int, size: int) -> Indices:
     """A row from each of `size` stretches, at an irregular place, so that no period in the data can hide."""
     stretches = np.arange(size)
     places = stretches + np.modf(stretches * stretches * _GOLDEN)[0]
-    return np.minimum(places * (count / size), count - 1).astype(np.intp)
+    return np.asarray(np.minimum(places * (count / size), count - 1), dtype=np.intp)
 
 
 def _leaves_structure(problem: Problem, reached: _Reached) -> bool:

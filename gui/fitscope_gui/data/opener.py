@@ -69,7 +69,8 @@ class Opener(QObject):
             return False
         files = [url.toLocalFile() for url in content.urls() if url.isLocalFile()]
         if len(files) > 1:
-            self._workspace.shell.notify(f"Opening the first of {len(files)} files.")
+            advice = "To fit them all, choose Run ▸ Fit Many Data Sets."
+            self._workspace.shell.notify(f"Opening the first of {len(files)} files. {advice}")
         if files:
             self._open_chosen(files[0])
         elif text := content.text():
