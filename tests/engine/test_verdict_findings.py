@@ -57,6 +57,14 @@ def test_the_rest_of_a_vanished_term_is_undetermined():
     assert {"w", "p"} <= set(result.judgement.undetermined)
 
 
+@pytest.mark.parametrize("start", [(3.3, 1, 0), (1, 0.5, 1), (0.1, 2, 3)])
+@pytest.mark.parametrize("level", [3.3, 0.0])
+def test_constant_data_leaves_a_rate_undetermined_even_unchecked(start, level):
+    start = dict(zip("akc", start, strict=True))
+    result = fitscope.fit("a*exp(-k*x) + c", X, np.full(60, level), start=start, method="lm", check=False)
+    assert result.verdict == "undetermined"
+
+
 @each_problem("nist")
 def test_certified_minima_are_determined(problem):
     x, y, _ = load(problem)

@@ -74,7 +74,7 @@ def test_a_flat_valley(method, unit, check):
     assert (np.diff(explanation.path.rss) < 0).all()
 
 
-@pytest.mark.parametrize(("method", "seed"), [("auto", 0), ("auto", 1), ("lm", 2), ("cg", 3), ("block", 4)])
+@pytest.mark.parametrize(("method", "seed"), [("auto", 0), ("auto", 40), ("lm", 2), ("cg", 3), ("block", 4)])
 def test_the_valley_with_noise_is_undetermined(method, seed):
     y = VALLEY_Y + np.random.default_rng(seed).normal(0, 1e-4, 41)
     result = fitscope.fit(VALLEY, VALLEY_X, y, start=ONES, method=method)

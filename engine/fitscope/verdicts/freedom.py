@@ -6,6 +6,7 @@ levels off within the noise as it runs to infinity.
 """
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,8 @@ _ONE_SHAPE, _MORE_SHAPES = 3.84, 9.0
 With more, the best fit can shape itself around a chance bump, so three standard deviations are allowed."""
 _LEVEL = 1e-2
 _EXTREME = 1e290
-_STRIDES = (0.25, 1.0, 4.0, 16.0, 64.0, 256.0)
+_STRIDES = 4.0 ** np.arange(-1, 10)
+_FEWEST_STRIDES = 6
 FAINT = 1e-7
 """On exact data, a parameter that moves the curve by less than this fraction is still suspect."""
 
@@ -72,6 +74,13 @@ def find_freedom(site: Site, progress: Progress, *, is_best: bool) -> Freedom:
                 runaway |= _is_dragged(site, trail, errors) | (np.arange(len(names)) == suspect.column)
     running = tuple(name for name, runs in zip(names, runaway, strict=True) if runs and name not in redundant)
     return Freedom(redundant, running, locks, stepped)
+
+
+def is_redundant_everywhere(sites: list[Site]) -> bool:
+    """Whether the formula itself is at fault, and not just special values in it, such as two equal rates."""
+    shake = np.random.default_rng(0).uniform(0.6, 1.0, len(sites[0].values))
+    shaken = (Site(site.problem, site.values * shake) for site in sites)
+    return not any(math.isfinite(site.rss) and site.has_full_rank for site in chain(sites, shaken))
 
 
 def _overflowed(site: Site) -> tuple[str, ...]:
@@ -155,8 +164,9 @@ def _run_away(site: Site, suspect: _Suspect, reach: float, limit: float, progres
     """The suspect's profile in one direction, if that stays low and levels off."""
     problem, column, values = site.problem, suspect.column, site.values
     follow, others = suspect.move / suspect.move[column], np.arange(len(values)) != column
-    positions = values[column] + reach * np.array(_STRIDES)
-    if not problem.lower[column] < positions[-1] < problem.upper[column]:
+    positions = values[column] + reach * _STRIDES
+    positions = positions[(problem.lower[column] < positions) & (positions < problem.upper[column])]
+    if len(positions) < _FEWEST_STRIDES:
         return None
     trail, rises = [], []
     for position in positions:
@@ -172,5 +182,8 @@ def _run_away(site: Site, suspect: _Suspect, reach: float, limit: float, progres
         rises.append(rise)
         trail.append(np.insert(end, column, position))
         values, follow = trail[-1], (trail[-1] - values) / (position - values[column])
-    earlier, last = np.diff(rises[-3:])
-    return np.array(trail) if last <= max(0.7 * earlier, 1e-4) else None
+        if len(rises) >= _FEWEST_STRIDES and rises[-1] - rises[-2] <= max(
+            0.7 * (rises[-2] - rises[-3]), 1e-4
+        ):
+            return np.array(trail)
+    return None

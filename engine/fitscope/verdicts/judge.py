@@ -15,7 +15,7 @@ from fitscope.step import Ending, Outcome, Step
 from fitscope.verdicts import wording
 from fitscope.verdicts.descent import bottom, is_plain_minimum, refit
 from fitscope.verdicts.divergence import judge_divergence
-from fitscope.verdicts.freedom import find_freedom
+from fitscope.verdicts.freedom import find_freedom, is_redundant_everywhere
 from fitscope.verdicts.notes import bound_notes, noise_notes, notes_on_minimum
 from fitscope.verdicts.ordinary import has_settled_freely, is_ordinary_minimum
 from fitscope.verdicts.path import trace_path
@@ -131,10 +131,8 @@ class _Inquiry:
         at_minimum = not here.is_above(floor) or left < 1e-3 * min(here.rss, here.rss - best.rss)
         in_valley = better is not None and _looks_alike(here, best) and self._has_stalled(best)
         if better and (at_minimum or in_valley):
-            if better.verdict is Verdict.UNDETERMINED and in_valley and _fits_as_well(here, best):
-                judgement = self._minimum(here, reason, "A slightly lower loss exists, but within the noise.")
-                if judgement.verdict is Verdict.UNDETERMINED:
-                    return replace(judgement, cures=(*judgement.cures, wording.GO))
+            if better.verdict is Verdict.UNDETERMINED and (loose := self._within_noise(best)):
+                return loose
             path = trace_path(here, best, portion(self.progress, 0.9, 1))
             if in_valley and (path.summit is None or not floor.is_above(best)):
                 return wording.flat_valley(here, best, path, reason, tuple(bound_notes(here)))
@@ -146,6 +144,19 @@ class _Inquiry:
         retry, pace = explain_pace(Site.of(self.outcome.first), here, floor, self.options, self.progress)
         cures = (*retry, *(wording.CONTINUE,) * (not self.settled), *(wording.GO,) * (better is not None))
         return wording.unfinished(here, best, reason, cures, (*bound_notes(here), *pace))
+
+    def _within_noise(self, best: Site) -> Judgement | None:
+        """Where the noise alone chooses the lowest point of a valley, any as good is undetermined too."""
+        if not _fits_as_well(self.here, best):
+            return None
+        remark = "A slightly lower loss exists, but within the noise."
+        judgement = self._minimum(self.here, self.outcome.reason, remark)
+        # A merely redundant model still has one best curve, and this is not it.
+        if not judgement.undetermined or is_redundant_everywhere(
+            [Site.of(self.outcome.first), self.here, best]
+        ):
+            return None
+        return replace(judgement, cures=(*judgement.cures, wording.GO))
 
     def _has_stalled(self, best: Site) -> bool:
         """Whether progress has all but stopped. A short run is tried a little further, to see."""
@@ -183,7 +194,7 @@ def _dead(site: Site, names: tuple[str, ...]) -> list[str]:
 
 def _looks_alike(here: Site, best: Site) -> bool:
     """Whether the two curves agree to the eye, though their parameters are quite different."""
-    singular = here.spectrum.singular
+    singular = here.spectrum.singular[: here.rank]
     if len(singular) < 2 or singular[0] < _NARROW * singular[-1]:
         return False
     target, gap = best.values_in(here.problem), here.rss - best.rss

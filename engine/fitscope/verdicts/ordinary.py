@@ -22,7 +22,8 @@ def is_ordinary_minimum(site: Site) -> bool:
     """Level, well determined and close to the data. A point that is not gets the full examination."""
     problem, gram, rss = site.problem, site.local.gram, site.rss
     spare = problem.n_points - len(site.values)
-    if spare <= 0 or not rss <= CLOSE_FIT * site.variation:
+    is_flat = site.variation <= (FAINT * problem.data_norm) ** 2
+    if spare <= 0 or is_flat or not rss <= CLOSE_FIT * site.variation:
         return False
     try:
         inverse = np.linalg.inv(gram[:-1, :-1])

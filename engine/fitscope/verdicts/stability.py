@@ -44,11 +44,12 @@ def rate_limit(site: Site, options: Options) -> float | None:
         "momentum": steepest / (1 + inertia),
         "nesterov": steepest * (1 + 2 * inertia) / (1 + inertia),
     }.get(options.method)
-    if options.method == "coordinate" and steepest > 0:
+    if options.method == "coordinate" and curvature.any():
         stiffness = _sweep_stiffness(curvature)
     if options.method == "sgd":
         stiffness = _batch_stiffness(site, steepest, settings.get("batch_size"))
-    return float(2 * problem.n_points / stiffness) if stiffness else None
+    limit = float(2 * problem.n_points / stiffness) if stiffness else math.inf
+    return limit if 0 < limit < math.inf else None
 
 
 def _sweep_stiffness(curvature: Array) -> float:
