@@ -162,7 +162,8 @@ def _entries_of(setup: Setup, selection: Selection, label: str, file: int) -> It
     if columns:
         setup = _without_predictors(replace(setup, dataset=replace(setup.dataset, y=columns[0])), columns)
     groups = _groups(table, selection.group) if selection.group else [("", None)]
-    for y in columns or [setup.dataset.y]:
+    ys: Sequence[str | None] = columns or (setup.dataset.y,)
+    for y in ys:
         for group, rows in groups:
             parts = [label, y or "", group] if len(columns) > 1 else [label, group]
             yield Entry(" · ".join(part for part in parts if part) or y or "", file, setup, y, rows)
