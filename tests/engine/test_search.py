@@ -153,6 +153,12 @@ def test_a_narrow_peak_in_long_unsorted_data_is_not_missed():
     assert found(formula, x, noisy(formula, x, truth, 0.002))[0] == pytest.approx(truth, rel=0.1)
 
 
+def test_a_jump_in_long_data_is_placed_between_the_right_two_points():
+    x = np.arange(200_000.0)
+    y = noisy("a*(x > m) + c", x, {"a": 1, "m": 77_777.5, "c": 3}, 0.05)
+    assert 77_777 <= found("a*(x > m) + c", x, y)[0]["m"] < 77_778
+
+
 def test_a_fast_wave_in_long_data_is_not_aliased():
     x, truth = np.linspace(0, 1, 100_000), {"a": 1, "w": 2e5, "p": 1}
     assert found(SINE, x, noisy(SINE, x, truth, 0.2))[0] == pytest.approx(truth, rel=0.02)
@@ -188,6 +194,11 @@ def test_an_undefined_model_is_refused_with_its_rows_and_term(formula, message):
     x = np.append([np.nan, 1], np.linspace(0, 100, 2000))
     with pytest.raises(fitscope.InputError, match=message):
         fitscope.fit(formula, x, np.cos(x))
+
+
+def test_a_free_power_of_negative_x_is_refused():
+    with pytest.raises(fitscope.InputError, match=r"x\^b is undefined in rows 1, 2 and 3"):
+        fitscope.fit("a*x^b", np.arange(-3.0, 20), np.arange(23.0))
 
 
 def test_says_where_a_given_point_is_undefined():

@@ -140,7 +140,7 @@ class Descent:
         matrix, right, unit = _scaled(gram, moving)
         # Damp only that part of a parameter's effect which the linear ones cannot undo.
         rows = matrix[:, self._linear]
-        undone = np.vecdot(rows, np.linalg.solve(rows[:, :, self._linear], rows), axis=1)
+        undone = (rows * np.linalg.solve(rows[:, :, self._linear], rows)).sum(axis=1)
         own = np.maximum(1 - undone, 1e-13) * ~self._linear
         _diagonal(matrix)[:] += damping[:, None] * own
         return np.asarray(-np.linalg.solve(matrix, right)[..., 0] * unit)

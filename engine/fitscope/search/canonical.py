@@ -31,7 +31,7 @@ class Taste:
         positions = tuple(name for name, role in roles.items() if role == "position")
         self._is_position = layout.mask(positions) & ~layout.linear & ~self._is_phase
         self._reach = max(float(np.ptp(ladder)) for ladder in layout.ladders.values()) / 10 or 1.0
-        self._nonlinear = np.flatnonzero(~layout.linear)
+        self._nonlinear: list[int] = np.flatnonzero(~layout.linear).tolist()
         self._centred = centre_offsets(sample)
         twins: dict[str, list[Indices]] = {}
         for part in layout.components:
@@ -114,7 +114,7 @@ class Taste:
             return copy
 
         names, periods = self.layout.sample.names, self._periods(values)
-        families = [list(self._nonlinear)] if len(self._nonlinear) <= _FEW else []
+        families = [self._nonlinear] if len(self._nonlinear) <= _FEW else []
         for part in self.layout.components:
             families.append(list(compress(range(len(names)), self.layout.mask(part.shaping)))[:_FEW])
         pairs = dict.fromkeys(pair for family in families for pair in combinations(family, 2))
@@ -124,7 +124,7 @@ class Taste:
             yield changed([i, j], values[[j, i]])
         for one, other in self._twins:
             yield changed(np.append(one, other), values[np.append(other, one)])
-        for i in np.flatnonzero(self._is_phase):
+        for i in np.flatnonzero(self._is_phase).tolist():
             for phase in self._equivalent_phases(i, values[i], periods[i]):
                 yield changed([i], phase)
             # Reversing a frequency reverses its phase.

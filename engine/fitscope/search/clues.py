@@ -71,6 +71,13 @@ class Clues:
             self._largest(below * np.abs(below) / variance)[:, 1:],
         )
 
+    @cached_property
+    def leaning(self) -> float:
+        """1 if the residuals stand out from a smooth background upwards, -1 if downwards."""
+        background = np.polynomial.chebyshev.chebvander(2 * self._places - 1, 2) * self._weights[:, None]
+        rest = self.misses - background @ np.linalg.lstsq(background, self.misses)[0]
+        return 1.0 if np.sum((rest / np.abs(rest).max()) ** 3) >= 0 else -1.0
+
     def _largest(self, gains: Array) -> Array:
         """The gain, place and width of the best runs that do not overlap."""
         (first, after), gains, found = self._runs, gains.copy(), []

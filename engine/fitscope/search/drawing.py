@@ -72,7 +72,8 @@ class _Drawing:
         """Chooses the probes: a place, a point one width beside it, and the two ends of the data."""
         self.is_told, self.is_place_taken = ~np.isnan(places), False
         self.is_local = self.is_told | self.given.chance(0.7)
-        probes, count = {}, self.given.count
+        probes: dict[str, Array] = {}
+        count = self.given.count
         for name, ladder in self.layout.ladders.items():
             anywhere = self.rng.random(count)
             place = np.where(self.is_told & (not probes), places, anywhere)
@@ -195,7 +196,7 @@ class _Drawing:
             if not self.given.is_open(part):
                 pass
             elif not varies(part, self.variables) and is_moving:
-                others = sum(sense * self.given.value(other) for other, sense in closed)
+                others: Value = sum(sense * self.given.value(other) for other, sense in closed)
                 self._offset(part, sign * others, aim)
             elif aim.is_phase and is_moving:
                 self.shape(part, _Aim(aim.size * self.given.decades(-2, 0), True))

@@ -73,8 +73,8 @@ class Exploration:
                 yield from self._round(self.proposer.fresh(start, self._entrants, 20 * _VARIANTS))
         if len(self.elite):
             is_settled = yield from self._improve()
-            for _ in range(0 if is_settled else _RESTARTS):
-                if (yield from self._restart()):
+            for turn in range(0 if is_settled else _RESTARTS):
+                if (yield from self._restart(one_sided=turn != 1 and not self.layout.waves.axes)):
                     break
 
     def finalists(self, ugliness: Callable[[Array], Array], margin: float) -> Array:
@@ -88,18 +88,22 @@ class Exploration:
             values, scores = (np.concatenate(part) for part in zip(*self._ends, strict=True))
             equals = np.vstack([finalists[0], values[scores <= self.tied_with(self.scores[0])]])
             finalists[0] = equals[np.argmin(ugliness(equals))]
-        return finalists
+        return np.asarray(finalists)
 
-    def _restart(self) -> Generator[Array, None, bool]:
-        """A search that knows nothing of the last. Returns whether it settles the matter."""
-        rival = Exploration(self.layout, self.proposer.rng)
+    def _restart(self, *, one_sided: bool) -> Generator[Array, None, bool]:
+        """A search that knows nothing of the last. Returns whether it settles the matter.
+
+        Peaks of one sign cannot fall into the commonest trap: two huge ones that nearly cancel.
+        """
+        layout = self.layout.one_sided(Clues(self.layout, None).leaning) if one_sided else self.layout
+        rival = Exploration(layout, self.proposer.rng)
         nothing = np.full(self.elite.shape[1], np.nan)
         yield from self._behind_leader(rival._round(rival.proposer.fresh(nothing, self._entrants, _VARIANTS)))
         if not len(rival.elite):
             return False
         record = self.scores[0]
         is_settled = yield from self._behind_leader(rival._improve(record))
-        self._admit(rival.elite, rival.scores)
+        yield from self._race(rival.elite)
         return bool(is_settled and rival.scores[0] <= self.tied_with(record))
 
     def _behind_leader(self, frames: Generator[Array, None, _T]) -> Generator[Array, None, _T]:
@@ -128,7 +132,10 @@ class Exploration:
             # A gain far below the noise is progress along a valley, and no reason to look for longer.
             is_gain = self.scores[0] < record * (1 - min(0.2 / self.layout.sample.n_points, 1e-3))
             failures = 0 if is_gain else failures + 1
-        return self._is_long or not 2 <= len(self.layout.components) <= _MANY or not clues.has_pattern
+        count = len(self.layout.components)
+        if self._is_long or not 2 <= count <= _MANY:
+            return True
+        return not clues.has_pattern and (count < 4 or self.layout.forms == 1 or known > 0)
 
     def _patience(self, clues: Clues) -> int:
         """How many rounds in a row may fail before the search gives up. Easy problems get few."""

@@ -151,7 +151,7 @@ class Hunt:
             if not len(exploration.elite):
                 break
             if math.isfinite(problem.rss(values := exploration.elite[0])):
-                return values
+                return np.asarray(values)
         tried, sample = exploration.proposer.fresh(self._start, 64, 1), exploration.layout.sample
         raise self._refusal(min(tried, key=lambda values: len(undefined_rows(sample, values))))
 

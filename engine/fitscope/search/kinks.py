@@ -21,7 +21,7 @@ def walk_kinks(problem: Problem, layout: Layout, roles: Mapping[str, Role], valu
     ]
     if not columns or len(problem.variables) > 1:
         return
-    x = np.unique(*problem.variables.values())
+    x = np.unique(next(iter(problem.variables.values())))
     rss, is_long = problem.rss(values), problem.n_points > _LONG
     reach = np.unique(np.round(np.append(np.arange(1, 4), np.geomspace(1, max(len(x) / 40, 12), 12))))
     offsets = np.concatenate([-reach, reach]).astype(np.intp)
@@ -33,8 +33,7 @@ def walk_kinks(problem: Problem, layout: Layout, roles: Mapping[str, Role], valu
         gaps = np.clip(np.searchsorted(x, values[column]) + offsets, 1, len(x) - 1)
         trials = np.tile(values, (len(gaps), 1))
         trials[:, column] = (x[gaps - 1] + x[gaps]) / 2
-        trials = solve_linear(problem, np.clip(trials, problem.lower, problem.upper))
-        trials = trials[np.argsort(problem.rss_of_each(trials))[: 1 if is_long else 8]]
+        trials = _likeliest(problem, np.clip(trials, problem.lower, problem.upper), column)
         batch = descend(problem, trials, max_steps=2 if is_long else 8, tolerance=1e-9, project=True)
         failures += 1
         if batch.rss.min() < rss * (1 - 1e-8):
@@ -42,6 +41,16 @@ def walk_kinks(problem: Problem, layout: Layout, roles: Mapping[str, Role], valu
             yield values
         if failures == len(columns):
             return
+
+
+def _likeliest(problem: Problem, trials: Array, column: int) -> Array:
+    if problem.n_points <= _LONG:
+        trials = solve_linear(problem, trials)
+        return trials[np.argsort(problem.rss_of_each(trials))[:8]]
+    # Moving a jump changes the fit only where it passes.
+    (x,), places = problem.variables.values(), trials[:, column]
+    passed = problem.subset(np.flatnonzero((places.min() <= x) & (x <= places.max())))
+    return trials[[np.argmin(passed.rss_of_each(trials))]]
 
 
 def _jump(problem: Problem, values: Array, column: int, x: Array) -> float:

@@ -45,20 +45,22 @@ class Proposer:
         order = self._blank(np.tile(elite[0], (count, 1)))
         reach = np.ones(count)
         parts = len(self.layout.components)
+        # Where the residuals are noise, nothing is left to find, but the components may share it out better.
+        roaming = 1.0 if clues.has_pattern or parts < 3 or self.layout.waves.axes else 0.3
         odds = {
-            self._relocate: 3.0 * (parts > 0),
+            self._relocate: 3.0 * roaming * (parts > 0),
             self._split: 3.0 * (parts > 1),
-            self._swap: 3.0 * (len({part.form for part in self.layout.components}) > 1),
-            self._redraw_component: 1.5 * (parts > 1),
-            self._redraw_some: 2.0,
+            self._swap: 3.0 / roaming**0.5 * (self.layout.forms > 1),
+            self._redraw_component: 1.5 * roaming * (parts > 1),
+            self._redraw_some: 2.0 * roaming,
             self._redraw_all: 4.0 / max(parts, 1) ** 2,
-            self._nudge: 8.0 if self.layout.kinks else 1.0,
+            self._nudge: 8.0 if self.layout.kinks else roaming,
         }
         moves, weights = list(odds), np.array(list(odds.values()))
         for row, choice in enumerate(self.rng.choice(len(moves), count, p=weights / weights.sum())):
             if moves[choice] in (self._redraw_component, self._redraw_some):
                 order.base[row] = elite[self._early(len(elite))]
-            reach[row] = moves[choice](Order(*(field[row] for field in order)), clues) or 1.0
+            reach[row] = moves[choice](Order._make(field[row] for field in order), clues) or 1.0
         self._listen(elite[0], clues)
         base, drawn = np.repeat(order.base, variants, axis=0), self._drawn(order, variants)
         part = np.repeat(reach, variants)[:, None]
@@ -97,14 +99,15 @@ class Proposer:
             self._put(row, weak[self._early(len(weak))], *clues.bumps[self._early(len(clues.bumps))])
 
     def _split(self, row: Order, clues: Clues) -> None:
-        """Has a weak component share the work of another, most often one near a miss."""
+        """Has a weak component share the work of another, one near a miss or near itself."""
         helper = clues.weakest_first[self._early(len(self._own))]
         places, widths = clues.footprints.T
-        distance = np.abs(places - clues.bumps[self._early(len(clues.bumps)), 0]) / widths
+        miss = clues.bumps[self._early(len(clues.bumps)), 0]
+        distance = np.abs(places - (miss if self.rng.random() < 0.6 else places[helper])) / widths
         nearest = [part for part in np.argsort(distance) if part != helper]
         helped = nearest[self._early(len(nearest))]
         place, width = clues.footprints[helped]
-        shift, ratio = width * self.rng.uniform(-1, 1), 2 ** self.rng.uniform(-1, 1)
+        shift, ratio = width * self.rng.uniform(-1.3, 1.3), 2 ** self.rng.uniform(-1, 1)
         self._put(row, helper, place + shift, 0.75 * width * ratio)
         self._put(row, helped, place - shift, 0.75 * width / ratio)
 
