@@ -37,6 +37,7 @@ def set_up(extra: str) -> None:
     call(
         sys.executable, "-m", "pip", "--python", PYTHON, "install", "--quiet", "--editable", project, cwd=ROOT
     )
+    call(PYTHON, "-m", "compileall", "-q", "engine", "gui", "resources", cwd=ROOT)
     stamp.write_text(wanted)
 
 

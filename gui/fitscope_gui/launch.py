@@ -1,6 +1,7 @@
 """The `fitscope` command. It checks its arguments and the system before Qt is loaded."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--method", default=AUTO, metavar="NAME", help="the optimizer (default: auto)")
     parser.add_argument("--start", action="append", default=[], metavar="a=1,b=2", help="starting values")
     args = parser.parse_args(argv)
+    gc.disable()  # imports leave no garbage, and the window will collect on its own thread
     try:
         setup = _setup(args)
     except InputError as error:

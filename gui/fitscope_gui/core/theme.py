@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from fitscope_gui.core.glyphs import Glyph
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -91,11 +93,6 @@ class Theme(QObject):
         super().__init__()
         self.colours = LIGHT
         self.choice = ""
-        self._inks: dict[str, QColor] = {}
-
-    def ink(self, role: str) -> QColor:
-        """A colour that is changed in place with the theme, so that icons which hold it follow."""
-        return self._inks.setdefault(role, QColor(getattr(self.colours, role)))
 
     def choose(self, choice: str) -> None:
         """Applies "light", "dark" or "system"."""
@@ -110,8 +107,6 @@ class Theme(QObject):
         if colours is self.colours and app.styleSheet():
             return
         self.colours = colours
-        for role, ink in self._inks.items():
-            ink.setRgba(QColor(getattr(colours, role)).rgba())
         app.setPalette(_palette(colours))
         resources = files("fitscope_resources")
         sheet = Template((resources / "style.qss").read_text(encoding="utf-8"))
@@ -145,21 +140,16 @@ def _palette(colours: Colours) -> QPalette:
     return palette
 
 
+@cache
 def icon(name: str, role: str = "text") -> QIcon:
     """A Phosphor icon, such as "play" or "lock-fill", in a colour of the theme. It follows the theme."""
-    import qtawesome
-
-    result: QIcon = qtawesome.icon(f"ph.{name}", color=theme.ink(role), color_disabled=theme.ink("faint"))
-    return result
+    return QIcon(Glyph(name, lambda enabled: getattr(theme.colours, role if enabled else "faint")))
 
 
 @cache
 def dot(colour: str) -> QIcon:
     """The key of a series."""
-    import qtawesome
-
-    result: QIcon = qtawesome.icon("ph.circle-fill", color=colour, scale_factor=0.65)
-    return result
+    return QIcon(Glyph("circle-fill", lambda _: colour, 0.57))
 
 
 def faded(colour: str, opacity: float) -> QColor:

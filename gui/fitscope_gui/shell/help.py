@@ -1,7 +1,6 @@
 """The Help menu. It shows the manual, which is installed with the program, so it works offline."""
 
 from functools import cache, partial
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
@@ -99,6 +98,8 @@ def install(workspace: Workspace) -> None:
         manual().raise_()
 
     def about() -> None:
+        from importlib.metadata import PackageNotFoundError, version
+
         try:
             number = version("fitscope")
         except PackageNotFoundError:
