@@ -94,6 +94,9 @@ class Theme(QObject):
         self.colours = LIGHT
         self.choice = ""
 
+    def ink(self, role: str) -> QColor:
+        return QColor(getattr(self.colours, role))
+
     def choose(self, choice: str) -> None:
         """Applies "light", "dark" or "system"."""
         app = QApplication.instance()
