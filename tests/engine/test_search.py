@@ -110,7 +110,9 @@ def test_of_equal_fits_takes_the_one_nearest_the_start():
 def test_prefers_the_lowest_alias_unless_uneven_points_prove_a_higher_one():
     rng, x = np.random.default_rng(1), np.arange(30.0)
     nearly_even, uneven = x + rng.normal(0, 1e-3, 30), rng.uniform(0, 30, 30)
-    for points, w, expected in ((x, 2 * np.pi - 1, 1), (nearly_even, 1, 1), (uneven, 9, 9)):
+    whole_days = np.cumsum(rng.choice([2.0, 3, 5], 30))
+    cases = (x, 2 * np.pi - 1, 1), (nearly_even, 1, 1), (uneven, 9, 9), (whole_days, 2 * np.pi - 2, 2)
+    for points, w, expected in cases:
         y = noisy(SINE, points, {"a": 1, "w": w, "p": 1}, 0.05)
         assert found(SINE, points, y)[0]["w"] == pytest.approx(expected, rel=0.02)
 

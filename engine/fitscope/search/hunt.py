@@ -14,10 +14,11 @@ from fitscope.problem import Problem
 from fitscope.problem.robust import Robust
 from fitscope.search.canonical import Taste
 from fitscope.search.domain import find_undefined, undefined_rows
-from fitscope.search.exploration import RESOLUTION, Exploration
+from fitscope.search.exploration import Exploration
 from fitscope.search.kinks import walk_kinks
 from fitscope.search.layout import Layout
 from fitscope.search.polish import polish, refined
+from fitscope.search.races import RESOLUTION
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
 from fitscope.search.sample import every_nth, sample_of
 from fitscope.search.waves import Waves
@@ -66,7 +67,7 @@ class Hunt:
         exploration = self._exploration(self._stand_in(pilot))
         yield from self._shown(exploration.run(self._start))
         taste = Taste(exploration.layout, exploration.proposer.roles, self._start)
-        finalists = exploration.finalists(taste.ugliness, self._margin(exploration.layout.sample))
+        finalists = exploration.races.finalists(taste.ugliness, self._margin(exploration.layout.sample))
         if problem.misfit is not None:
             finalists = yield from self._under_misfit(finalists, pilot)
         values = yield from self._chosen(finalists)
@@ -77,7 +78,7 @@ class Hunt:
             point = yield from self._polished(values)
         if not np.array_equal(values := taste.canonical(point.values), point.values):
             again = yield from self._polished(values)
-            point = again if (again.rss or 0.0) <= exploration.tied_with(point.rss or 0.0) else point
+            point = again if (again.rss or 0.0) <= exploration.races.tied_with(point.rss or 0.0) else point
         return point
 
     def _margin(self, sample: Problem) -> float:
@@ -115,7 +116,7 @@ class Hunt:
             return best[None]
         exploration = self._exploration(self._stand_in(best))
         yield from self._shown(exploration.run(best))
-        return np.array([best, *exploration.elite[:3]])
+        return np.array([best, *exploration.races.elite[:3]])
 
     def _chosen(self, finalists: Array) -> Generator[Point, None, Array]:
         """The finalist that does best on all of the data; of equals, the first."""
@@ -148,9 +149,9 @@ class Hunt:
             rows = rows[np.argsort(next(iter(problem.variables.values()))[rows])]
             exploration = Exploration(Layout(problem.subset(rows), self._waves), self._rng)
             yield from self._shown(exploration.run(self._start))
-            if not len(exploration.elite):
+            if not len(exploration.races.elite):
                 break
-            if math.isfinite(problem.rss(values := exploration.elite[0])):
+            if math.isfinite(problem.rss(values := exploration.races.elite[0])):
                 return np.asarray(values)
         tried, sample = exploration.proposer.fresh(self._start, 64, 1), exploration.layout.sample
         raise self._refusal(min(tried, key=lambda values: len(undefined_rows(sample, values))))

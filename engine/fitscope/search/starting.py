@@ -6,8 +6,9 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.problem import Problem
-from fitscope.search.exploration import Exploration
 from fitscope.search.layout import Layout
+from fitscope.search.moves import Proposer
+from fitscope.search.races import Races
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
 from fitscope.search.sample import every_nth, in_order
 from fitscope.search.waves import Waves
@@ -20,9 +21,9 @@ def sketched(problem: Problem, seed: int) -> Array:
     """The best of a few draws on a few points, with no descent."""
     few = in_order(problem.subset(every_nth(problem.n_points, _SKETCH_POINTS)))
     centred = centre_polynomials(few, SEARCHABLE)
-    exploration = Exploration(Layout(centred.problem, Waves(centred.problem)), np.random.default_rng(seed))
-    drawn = exploration.proposer.fresh(np.full(len(few.names), math.nan), 24, 1)
-    values, scores = exploration.screened(drawn)
+    layout = Layout(centred.problem, Waves(centred.problem))
+    drawn = Proposer(layout, np.random.default_rng(seed)).fresh(np.full(len(few.names), math.nan), 24, 1)
+    values, scores = Races(layout).screened(drawn)
     return centred.back(values[scores.argmin()] if np.isfinite(scores.min()) else drawn[0])
 
 

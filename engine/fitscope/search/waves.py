@@ -81,7 +81,8 @@ class Axis:
         faster = 1 - np.sum(gridded**2 / np.maximum(np.bincount(cell), 1)) / typical
         height = np.abs(np.fft.rfft(gridded, length))[: int(highest * length / cells) + 2]
         # Above the limit a peak must be clearly taller than its alias below to come first.
-        height[int(self.nyquist * length / cells) + 2 :] *= 0.8
+        beyond = height[int(self.nyquist * length / cells) + 2 :]
+        beyond *= np.linspace(0.85, 0.6, len(beyond))
         tops = 1 + np.flatnonzero((height[1:-1] >= height[:-2]) & (height[1:-1] > height[2:]))
         if len(tops) > _PEAKS:
             tops = tops[np.argpartition(-height[tops], _PEAKS)[:_PEAKS]]
@@ -134,9 +135,11 @@ class Waves:
     def handicapped(self, values: Array, rss: Array, n_points: int) -> Array:
         """The rss of each row of `values`, raised for every wave that is above its Nyquist limit."""
         if self.axes:
-            factor = 1 + _ALIAS_HANDICAP / max(n_points - values.shape[1], 1)
+            handicap = _ALIAS_HANDICAP / max(n_points - values.shape[1], 1)
             for node, cycles in self.cycles(values).items():
-                rss = np.where(cycles > self.axis_of[node].nyquist * (1 + 1e-6), factor * rss, rss)
+                # It grows a little, so that of two aliases above the limit the lower wins.
+                excess = np.log(np.fmax(cycles / self.axis_of[node].nyquist, 1.0))
+                rss = np.where(excess > 1e-6, rss * (1 + handicap * (1 + excess / 10)), rss)
         return rss
 
 
