@@ -179,6 +179,8 @@ def open_window():
     window = MainWindow()
     window.resize(1400, 900)
     window.show()
+    window.warm_up()
+    wait_until(lambda: not window.workspace.jobs.running)
     wait(0.5)
     return window
 

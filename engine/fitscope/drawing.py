@@ -14,7 +14,7 @@ from fitscope.progress import Progress, unwatched
 Span = tuple[float, float]
 
 MAX_DOTS = 5_000
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
 _FARTHEST = 1e305
 
 
@@ -104,7 +104,7 @@ class Viewport:
         with np.errstate(all="ignore"):
             across = (x - self.x[0]) * (self.width / (self.x[1] - self.x[0]))
             down = (self.y[1] - y) * (self.height / (self.y[1] - self.y[0]))
-        return across.clip(-2e4, 2e4), down.clip(-2e4, 2e4)
+        return np.minimum(np.maximum(across, -2e4), 2e4), np.minimum(np.maximum(down, -2e4), 2e4)
 
     def grid(self, count: int) -> Array:
         """Values of x spread evenly across the plot."""
@@ -113,11 +113,10 @@ class Viewport:
     def segments(self, x: Array, y: Array) -> Array:
         """The visible pieces of a line through axis positions, as rows of x1, y1, x2, y2 in pixels."""
         across, down = self.pixels(x, y)
-        pieces = np.empty((max(len(across) - 1, 0), 4))
-        pieces[:, 0], pieces[:, 1], pieces[:, 2], pieces[:, 3] = across[:-1], down[:-1], across[1:], down[1:]
+        pieces = np.array([across[:-1], down[:-1], across[1:], down[1:]]).T
         # A piece with both ends off the plot is unseen, or is the jump across a pole.
-        inside = (down >= -2) & (down <= self.height + 2)
-        return pieces.compress((inside[:-1] | inside[1:]) & ~np.isnan(pieces.sum(axis=1)), axis=0)
+        inside, known = (down >= -2) & (down <= self.height + 2), np.isfinite(across + down)
+        return pieces.compress((inside[:-1] | inside[1:]) & known[:-1] & known[1:], axis=0)
 
     def cloud(self, x: Array, y: Array, cell: float = 1.0, progress: Progress = unwatched) -> Cloud:
         """The data points in view. Each is counted, so a lone outlier among millions still shows."""

@@ -6,7 +6,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -14,6 +14,8 @@ from fitscope.project.document import Document
 from fitscope.project.setup import Setup
 from fitscope_gui.core.theme import theme
 from fitscope_gui.window import MainWindow
+
+_IDLE_MS = 250
 
 
 def prepare(app: QApplication) -> None:
@@ -44,6 +46,7 @@ def show_window(path: Path | None, setup: Setup) -> int:
     window.show()
     if path:
         window.workspace.open(path)
+    QTimer.singleShot(_IDLE_MS, window, window.warm_up)
     gc.freeze()  # what was loaded lives on, and sweeping it again would stall the window
     signal.signal(signal.SIGINT, lambda *_: window.close())
     try:

@@ -1,9 +1,12 @@
 """The main window. It only assembles the features."""
 
+import gc
 from importlib import import_module
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent
 
+from fitscope.preload import preload
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
 from fitscope_gui.plots.stage import Stage
@@ -49,6 +52,13 @@ class MainWindow(Shell):
         for feature in FEATURES:
             import_module(f"fitscope_gui.{feature}").install(self.workspace)
         self.recall_layout()
+
+    def warm_up(self) -> None:
+        """Builds and loads, a piece at a time, what the first file and the first fit would wait for."""
+        parts = [section.body for section in self.sections.values() if section.header.isChecked()]
+        for place, part in enumerate(parts):
+            QTimer.singleShot(40 * place, part, part.content)
+        self.workspace.jobs.lane().start(preload, lambda _: gc.freeze())
 
     def _show_refusal(self, message: str) -> None:
         self.notify(message, error=True)

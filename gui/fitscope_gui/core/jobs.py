@@ -6,34 +6,50 @@ from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from fitscope.errors import Cancelled, InputError
 from fitscope.progress import Progress
 
 T = TypeVar("T")
 
-_LONGEST_WAIT = 0.05
+_LONGEST_WAIT = 0.08
+_HOPS_TO_PAINT = 3
+"""Turns of the event loop between changing a scene and Qt having painted it."""
 
 
-class Gate:
-    """Closed while a frame is being painted. Workers wait at it, or they would hold the GIL against Qt."""
+class Gate(QObject):
+    """Closed while the window has something to paint. Workers wait at it, or they would hold the GIL."""
 
-    def __init__(self) -> None:
+    opened = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self._open = threading.Event()
         self._open.set()
-        self._deadline = 0.0
+        self._deadline, self._hops_left = 0.0, 0
+        self._hop = QTimer(self, singleShot=True, interval=0)
+        self._hop.timeout.connect(self._await_paint)
 
-    def close(self) -> None:
-        self._deadline = perf_counter() + _LONGEST_WAIT
-        self._open.clear()
-
-    def open(self) -> None:
-        self._open.set()
+    def close_until_painted(self) -> None:
+        # The deadline is not extended, so a window that is never idle cannot starve the workers.
+        if self._open.is_set():
+            self._deadline = perf_counter() + _LONGEST_WAIT
+            self._open.clear()
+            self._hops_left = _HOPS_TO_PAINT
+            self._hop.start()
 
     def wait(self) -> None:
         if not self._open.is_set():
             self._open.wait(max(0.0, self._deadline - perf_counter()))
+
+    def _await_paint(self) -> None:
+        self._hops_left -= 1
+        if self._hops_left:
+            self._hop.start()
+        else:
+            self.opened.emit()
+            self._open.set()
 
 
 @dataclass(eq=False)
@@ -58,7 +74,7 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.gate = Gate()
+        self.gate = Gate(self)
         self.running: dict[Job, threading.Thread] = {}
         self._is_closed = False
         self._ended.connect(self._deliver)
@@ -71,12 +87,12 @@ class Jobs(QObject):
         self._is_closed = True
         for job in self.running:
             job.lane.cancel()
-        self.gate.open()
         for thread in self.running.values():
             thread.join()
 
     def launch(self, job: Job) -> None:
         if not self._is_closed:
+            self.gate.close_until_painted()
             self.running[job] = threading.Thread(target=self._work, args=(job,), name="fitscope-worker")
             self.running[job].start()
             self.started.emit()
@@ -89,11 +105,13 @@ class Jobs(QObject):
             self.gate.wait()
 
         try:
+            self.gate.wait()
             self._ended.emit(job, job.work(progress), None)
         except Exception as error:  # raised again on the GUI thread
             self._ended.emit(job, None, error)
 
     def _deliver(self, job: Job, value: object, error: Exception | None) -> None:
+        self.gate.close_until_painted()
         self.running.pop(job).join()
         job.lane.advance()
         if job.is_cancelled or isinstance(error, Cancelled):

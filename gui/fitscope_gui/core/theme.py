@@ -97,9 +97,6 @@ class Theme(QObject):
     def ink(self, role: str) -> QColor:
         return QColor(getattr(self.colours, role))
 
-    def ink(self, role: str) -> QColor:
-        return QColor(getattr(self.colours, role))
-
     def choose(self, choice: str) -> None:
         """Applies "light", "dark" or "system"."""
         app = QApplication.instance()

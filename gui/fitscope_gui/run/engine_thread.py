@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from time import perf_counter
+from time import perf_counter, sleep
 
 from PySide6.QtCore import QObject, Signal
 
@@ -90,12 +90,11 @@ class EngineThread(QObject):
 
     def _step_all(self, entrants: list[_Entrant], progress: Progress) -> None:
         going, rounds, owed, is_new = entrants, 0, 0.0, True
-        nap, then = threading.Event(), perf_counter()
+        then = perf_counter()
         while going and not self._stops:
             if is_new and self.wants_frame:
                 self._send(entrants)
                 is_new = False
-            progress(0.0)
             while self._settings:
                 index, settings = self._settings.pop(0)
                 entrants[index].retune(settings)
@@ -107,10 +106,13 @@ class EngineThread(QObject):
             if self.is_paused:
                 owed = float(self._single_steps.acquire(blocking=False))
             if owed < 1:
-                nap.wait(_NAP)
+                sleep(_NAP)
+                progress(0.0)
                 continue
             for entrant in going:
-                entrant.advance()
+                if not self._stops:
+                    entrant.advance()
+                    progress(0.0)
             going = [entrant for entrant in going if not entrant.is_over]
             rounds, owed, is_new = rounds + 1, owed - 1, True
 

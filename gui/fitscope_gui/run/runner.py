@@ -20,8 +20,6 @@ from fitscope_gui.run.frame import Frame, Track
 _FRAME_MS = 16
 _FLAT_OUT_FRAME_MS = 40
 """Painting holds the GIL, so at full speed fewer frames leave the engine more time."""
-_HOPS_TO_PAINT = 3
-"""Turns of the event loop between changing a scene and Qt having painted it."""
 
 
 class State(Enum):
@@ -51,9 +49,7 @@ class Runner(QObject):
         """Asked before a run. A panel that holds unusable input says so, and refuses."""
         self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=_FRAME_MS)
         self._clock.timeout.connect(self._tick)
-        self._hop = QTimer(self, singleShot=True, interval=0)
-        self._hop.timeout.connect(self._await_paint)
-        self._hops_left = 0
+        self._gate.opened.connect(self._ask_for_frame)
         self._lane.busy_changed.connect(self._on_busy_changed)
         session.changed.connect(self._on_document)
 
@@ -129,20 +125,13 @@ class Runner(QObject):
         self.state_changed.emit()
 
     def _tick(self) -> None:
-        self._gate.close()
+        self._gate.close_until_painted()
         if self.whole.is_live:
             self.shown.emit(self.frame)
-        self._hops_left = _HOPS_TO_PAINT
-        self._hop.start()
 
-    def _await_paint(self) -> None:
-        self._hops_left -= 1
-        if self._hops_left:
-            self._hop.start()
-            return
+    def _ask_for_frame(self) -> None:
         if self.engine:
             self.engine.wants_frame = True
-        self._gate.open()
 
     def _on_frame(self, frame: Frame) -> None:
         if self.sender() is self.engine is not None:
