@@ -9,8 +9,8 @@ from fitscope.arrays import Array, Indices
 from fitscope.formula import Node, apply, evaluate, ordered, to_text
 from fitscope.formula.tape import Value
 from fitscope.problem import Problem
-from fitscope.problem.inputs import name_rows
 from fitscope.search.structure import factors, varies
+from fitscope.words import name_rows
 
 _GRID = 2048
 _MOST_CROSSINGS = 64

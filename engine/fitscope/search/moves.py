@@ -72,7 +72,7 @@ class Proposer:
         return Order(base, np.zeros(base.shape, dtype=bool), anywhere, anywhere.copy(), np.zeros(len(base)))
 
     def _drawn(self, order: Order, variants: int) -> Array:
-        order = Order(*(np.repeat(field, variants, axis=0) for field in order))
+        order = Order._make(np.repeat(field, variants, axis=0) for field in order)
         order.wildness[np.isnan(order.places).all(axis=1)] = 0.06 if variants < 12 else 0.15
         order.places[:] = np.clip(
             order.places + order.widths * self.rng.normal(0, 0.2, order.places.shape), 0, 1
