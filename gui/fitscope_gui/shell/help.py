@@ -65,7 +65,8 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Fitscope Help")
-        self.contents, self.page = QListWidget(spacing=2), _Page(openExternalLinks=True)
+        self.contents, self.page = QListWidget(), _Page(openExternalLinks=True)
+        self.contents.setSpacing(2)
         self.contents.setAccessibleName("Contents")
         self.contents.setFixedWidth(190)
         self.page.setAccessibleName("Help page")
