@@ -1,4 +1,4 @@
-"""Array types shared by the whole engine."""
+"""Array types shared by the whole engine, and a fair sample of rows."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,3 +8,12 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
+
+
+def scattered(count: int, most: int) -> Indices:
+    """At most `most` rising indices below `count`, and the same each time.
+
+    One is drawn from each of equal stretches: even strides would beat against a periodic signal.
+    """
+    edges = np.arange(min(count, most) + 1) * count // min(count, most)
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:], dtype=np.intp)

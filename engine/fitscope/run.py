@@ -20,6 +20,7 @@ from fitscope.result import Result
 from fitscope.search import guess, search, sketch
 from fitscope.step import Ending, Outcome, Step
 from fitscope.verdicts.judge import judge
+from fitscope.words import counted
 
 
 class _Counted:
@@ -127,7 +128,7 @@ class Run:
                 point = Point(self._projected.expand(point.values), point.rss)
             self.last = Step(self.problem, self.last.iteration + 1, point, self._objective.count)
             yield self.last
-        self._ending = Ending.STEP_LIMIT, f"It reached its limit of {int(limit):,} steps."
+        self._ending = Ending.STEP_LIMIT, f"It reached its limit of {counted(int(limit), 'step')}."
 
 
 def checked_start(problem: Problem, start: Mapping[str, float]) -> dict[str, float]:

@@ -36,6 +36,11 @@ class Step:
     def params(self) -> dict[str, float]:
         return self.problem.curve.params(self.values)
 
+    @property
+    def essence(self) -> tuple[object, ...]:
+        """What two steps share if they are the same."""
+        return self.iteration, self.values, self.problem.curve.expression, self.rss, self.candidates
+
     def __repr__(self) -> str:
         return f"Step(iteration={self.iteration}, loss={self.loss:.6g}, params={self.params})"
 

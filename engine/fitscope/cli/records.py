@@ -12,8 +12,8 @@ import numpy as np
 from fitscope.data.dataset import ROLES, symbols
 from fitscope.many.results import ManyResult, Row
 from fitscope.many.sets import Entry
-from fitscope.problem.inputs import name_rows
 from fitscope.project.setup import Setup
+from fitscope.words import name_rows
 
 Record = dict[str, Any]
 

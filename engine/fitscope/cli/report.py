@@ -17,6 +17,7 @@ from fitscope.progress import Progress, portion
 from fitscope.project.recording import record
 from fitscope.project.setup import Setup
 from fitscope.result import Result
+from fitscope.words import aligned
 
 _FINDINGS = ("stats", "profile", "bootstrap", "derive", "y_at", "x_at")
 _OTHER_EXTRAS = ("components", "suggest", "export", "save")
@@ -80,7 +81,7 @@ def _with_findings(arguments: Namespace, result: Result, report: Report) -> Repo
     if not extras_asked(arguments, _FINDINGS):
         return report
     findings = findings_of(arguments, result)
-    tables = [line for table in findings.tables() for line in ("", *text.aligned(table))]
+    tables = [line for table in findings.tables() for line in ("", *aligned(table, text.INDENT))]
     facts = {**findings.record(), **report.record}
     return replace(report, record=facts, lines=(*report.lines, *tables, *findings.notes))
 

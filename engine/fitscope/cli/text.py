@@ -2,19 +2,20 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
 
 from fitscope.cli.records import Record
-from fitscope.data.dataset import counted
+from fitscope.inference.rounding import significant
 from fitscope.many.results import FAILED, ManyResult
-from fitscope.problem.inputs import name_rows
 from fitscope.project.setup import Setup
 from fitscope.result import Result
+from fitscope.words import aligned, counted, name_rows
 
+INDENT = "  "
 _WIDTH = 100
 
 
@@ -48,7 +49,7 @@ def describe_fit(result: Result, setup: Setup) -> Iterator[str]:
     figures = result.statistics
     yield from (f"Model: {setup.formula}", "", *_parameters(result, setup), "")
     effort = f"{counted(figures.n_points, 'point')}, {counted(result.n_steps, 'step')} of {result.method}"
-    yield f"Sum of squares {result.rss:.10g}, R² {figures.r_squared:.6g} ({effort})"
+    yield f"Sum of squares {result.rss:.10g}, R² {significant(figures.r_squared)} ({effort})"
     yield from _wrapped(result.weighting)
     yield from _wrapped(f"Verdict: {result.verdict}. {result.message}")
     if better := result.better:
@@ -64,13 +65,13 @@ def describe_many(results: ManyResult, formula: str) -> Iterator[str]:
         cells = [f"{row.params[name]:.7g} {_error(row.errors[name])}" for name in own]
         cells += [f"{row.rss:.6g}", str(row.n_points)]
         lines.append([label, row.verdict or FAILED, *(cells if row.verdict else [""] * len(cells))])
-    yield from (f"Model: {formula}", "", *aligned(lines), "")
+    yield from (f"Model: {formula}", "", *aligned(lines, INDENT), "")
     if results.overall:
         fitted = next(row for row in rows if row.verdict)
         shared = [
             [name, f"{fitted.params[name]:.10g}", _error(fitted.errors[name])] for name in results.shared
         ]
-        yield from ("Shared:", *aligned(shared), "")
+        yield from ("Shared:", *aligned(shared, INDENT), "")
         yield from _wrapped(f"Verdict: {results.overall.verdict}. {results.overall.message}")
     for label, row in zip(results.labels, rows, strict=True):
         if (
@@ -82,18 +83,13 @@ def describe_many(results: ManyResult, formula: str) -> Iterator[str]:
     yield results.summary
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(["", *map(str.ljust, row, widths)]).rstrip() for row in rows]
-
-
 def _parameters(result: Result, setup: Setup) -> list[str]:
     rows = []
     for name, value in result.params.items():
         parameter, error = setup.parameter(name), _error(result.errors[name])
         tie = f" (tied: {parameter.tie})" if parameter.tie else ""
         rows.append([name, f"{value: .10g}", "(fixed)" if parameter.locked else error + tie])
-    return aligned(rows)
+    return aligned(rows, INDENT)
 
 
 def _error(error: float) -> str:
@@ -101,4 +97,4 @@ def _error(error: float) -> str:
 
 
 def _wrapped(paragraph: str) -> list[str]:
-    return textwrap.wrap(paragraph, _WIDTH, subsequent_indent="  ", break_on_hyphens=False)
+    return textwrap.wrap(paragraph, _WIDTH, subsequent_indent=INDENT, break_on_hyphens=False)

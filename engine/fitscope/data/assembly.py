@@ -11,7 +11,6 @@ from fitscope.data.block import Block, find_block
 from fitscope.data.cells import EMPTY, MISSING, QUANTITY, TEXT, code_of
 from fitscope.data.columns import ColumnReader
 from fitscope.data.damage import check_commas, check_complete, unplaceable_rows
-from fitscope.data.dataset import counted
 from fitscope.data.grid import Grid, grid_of
 from fitscope.data.header import Header, find_header
 from fitscope.data.settings import ImportSettings
@@ -19,6 +18,7 @@ from fitscope.data.splitting import SPACE
 from fitscope.data.table import Column, Kind, Table, unique_names
 from fitscope.errors import InputError
 from fitscope.progress import Progress
+from fitscope.words import counted
 
 _MOST_SERIES = 2000
 _X_NAME = re.compile(r"(?i)[xt]\b|time|cycle|wave|temp|conc|dose|freq")

@@ -21,12 +21,12 @@ from fitscope.data.cells import (
     Codes,
     read_number,
 )
-from fitscope.data.dataset import counted
 from fitscope.data.grid import Grid
 from fitscope.data.marks import Marks
 from fitscope.data.settings import ImportSettings
 from fitscope.data.table import SECONDS_PER, Column, Kind
 from fitscope.data.times import clock_seconds, date_seconds
+from fitscope.words import counted
 
 _DAY = SECONDS_PER["days"]
 

@@ -1,6 +1,5 @@
 """Columns computed from other columns by a formula."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -10,20 +9,7 @@ from fitscope.arrays import Array
 from fitscope.data.dataset import Dataset, symbols
 from fitscope.data.table import Column, Table
 from fitscope.errors import InputError
-from fitscope.formula import evaluate, parse
-
-_WORD = re.compile(r"\d+\.?\d*(?:[eE][-+]?\d+)?|[^\W\d]\w*")
-"""A name, or a number, so that the e of 1e3 is not taken for a name."""
-
-
-def rename_symbols(formula: str, renamed: Mapping[str, str]) -> str:
-    """The formula as it was typed, with some of its names changed."""
-    return _WORD.sub(lambda match: renamed.get(match[0], match[0]), formula)
-
-
-def mentioned_names(formula: str) -> set[str]:
-    """The names on the right-hand side of a formula, which need not be complete."""
-    return set(_WORD.findall(formula.rpartition("=")[2]))
+from fitscope.formula import evaluate, parse, renamed
 
 
 def computed_column(dataset: Dataset, formula: str, name: str) -> Column:
@@ -31,7 +17,7 @@ def computed_column(dataset: Dataset, formula: str, name: str) -> Column:
     columns = symbols(dataset.table)
     symbol_of = {column.name: symbol for symbol, column in columns.items()}
     roles = {r: symbol_of[n] for r in ("x", "y", "sigma") if (n := getattr(dataset, r)) and r not in columns}
-    formula = rename_symbols(formula.strip(), roles)
+    formula = renamed(formula.strip(), roles)
     variables = {"x": dataset.x_values} | {symbol: column.values for symbol, column in columns.items()}
     return Column(name, _values(formula, variables, dataset.table.n_rows), formula=formula)
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from fitscope.data.block import Block
 from fitscope.data.cells import EMPTY, PLAIN, TEXT, code_of
-from fitscope.data.dataset import counted
 from fitscope.data.grid import Grid
 from fitscope.data.header import Header
 from fitscope.data.settings import AmbiguousReading
 from fitscope.data.splitting import SPACE
 from fitscope.data.times import shapes_of
 from fitscope.errors import InputError
+from fitscope.words import counted
 
 _ROWS_COMPARED = 20
 

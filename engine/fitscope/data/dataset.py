@@ -7,15 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from fitscope.arrays import Array, Indices, Mask
-from fitscope.data.table import Column, Kind, Table, read_only, same_fields
+from fitscope.data.table import Column, Kind, Table, read_only
+from fitscope.equality import same
 from fitscope.errors import InputError
+from fitscope.words import counted
 
 ROLES = ("x", "y", "sigma", "x_sigma")
 ColumnKey = str | int | None
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +28,7 @@ class Dataset:
     excluded: Mask = field(default_factory=lambda: np.zeros(0, dtype=bool))
     """One flag per row. Left out, it excludes nothing."""
 
-    __eq__ = same_fields
+    __eq__ = same
 
     def __post_init__(self) -> None:
         excluded = self.excluded if len(self.excluded) else np.zeros(self.table.n_rows, dtype=bool)

@@ -7,12 +7,13 @@ from itertools import zip_longest
 import numpy as np
 
 from fitscope.arrays import Array, Indices, Mask
-from fitscope.data.computed import computed_column, recomputed, rename_symbols
+from fitscope.data.computed import computed_column, recomputed
 from fitscope.data.dataset import ROLES, Dataset, symbols
 from fitscope.data.limits import check_size
 from fitscope.data.settings import ImportSettings
 from fitscope.data.table import Column, Kind, Table, unique_names
 from fitscope.errors import InputError
+from fitscope.formula import renamed
 
 
 def blank() -> Dataset:
@@ -165,12 +166,12 @@ def _checked_name(table: Table, name: str) -> str:
 def _with_name_changed(dataset: Dataset, fields: tuple[Column, ...], name: str, new: str | None) -> Dataset:
     """After a column was renamed or deleted: roles and formulas follow it, or let go of it."""
     table = replace(dataset.table, fields=fields)
-    renamed = changed_symbols(dataset.table, table)
+    changed = changed_symbols(dataset.table, table)
     lost = {s: "" for s, column in symbols(dataset.table).items() if column.name == name and new is None}
 
     def following(column: Column) -> Column:
-        orphaned = rename_symbols(column.formula, lost) != column.formula
-        return replace(column, formula="" if orphaned else rename_symbols(column.formula, renamed))
+        orphaned = renamed(column.formula, lost) != column.formula
+        return replace(column, formula="" if orphaned else renamed(column.formula, changed))
 
     x, y, sigma, x_sigma = (new if (held := getattr(dataset, role)) == name else held for role in ROLES)
     return Dataset(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fitscope.arrays import Array
 from fitscope.data.settings import ImportSettings
+from fitscope.equality import same
 from fitscope.errors import InputError
 
 EPOCH = datetime(1970, 1, 1)
@@ -35,20 +36,6 @@ def read_only(values: ArrayLike, dtype: type) -> NDArray[Any]:
     array: NDArray[Any] = np.array(values, dtype=dtype)
     array.flags.writeable = False
     return array
-
-
-def same_fields(first: Any, second: Any) -> bool:
-    """Value equality of two dataclasses that hold arrays. NaN equals NaN, and shared parts cost nothing."""
-    if first is second:
-        return True
-    if type(first) is not type(second):
-        return False
-    pairs = ((getattr(first, f.name), getattr(second, f.name)) for f in fields(first))
-    return all(a is b or (_same_array(a, b) if isinstance(a, np.ndarray) else a == b) for a, b in pairs)
-
-
-def _same_array(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    return a.shape == b.shape and bool(((a == b) | ((a != a) & (b != b))).all())
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -84,7 +71,7 @@ class Column:
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", read_only(self.values, np.float64))
 
-    __eq__ = same_fields
+    __eq__ = same
 
     def __hash__(self) -> int:
         return hash((self.name, len(self.values)))
@@ -167,7 +154,7 @@ class Table:
     notes: tuple[str, ...] = ()
     """Sentences on what the reader skipped or assumed."""
 
-    __eq__ = same_fields
+    __eq__ = same
 
     def __post_init__(self) -> None:
         if len({column.values.shape for column in self.fields}) > 1 or any(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fitscope.arrays import scattered
 from fitscope.errors import InputError
 from fitscope.export.latex import Latex
 from fitscope.export.notations import Python, Spreadsheet
@@ -27,7 +28,7 @@ def fitted_expression(result: Result, *, rounded: bool) -> Node:
     centred one that was fitted.
     """
     curve = result.problem.curve
-    sample = result.problem.subset(slice(None, None, 1 + result.problem.n_points // _POINTS_COMPARED))
+    sample = result.problem.subset(scattered(result.problem.n_points, _POINTS_COMPARED))
     own = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
     with np.errstate(all="ignore"):
         exact = curve.at(result.values, sample.variables)

@@ -7,15 +7,10 @@ from typing import ClassVar
 
 from fitscope.data.table import unique_names
 from fitscope.errors import InputError
+from fitscope.formula.operations import OPERATIONS, Special
 from fitscope.formula.render import ATOM, SIGNED, Notation, Written
 
 _TRIGONOMETRY = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
-_IN_NUMPY = {
-    **{f"a{name}": f"arc{name}" for name in (*_TRIGONOMETRY, "tan2")},
-    **{"min": "minimum", "max": "maximum", "if": "where"},
-}
-_IN_SCIPY = {name: name for name in ("erf", "erfc", "erfcx", "gamma", "polygamma", "j0", "j1")}
-_IN_SCIPY["lgamma"] = "gammaln"
 
 
 def python_names(names: Iterable[str]) -> list[str]:
@@ -49,7 +44,8 @@ class Python(Notation):
         return Written(f"np.where({super().comparison(left, sign, right).text}, 1.0, 0.0)")
 
     def call(self, name: str, args: list[Written]) -> Written:
-        full = f"special.{_IN_SCIPY[name]}" if name in _IN_SCIPY else f"np.{_IN_NUMPY.get(name, name)}"
+        function = OPERATIONS[name].evaluate
+        full = f"special.{function.name}" if isinstance(function, Special) else f"np.{function.__name__}"
         return super().call(full, args)
 
 

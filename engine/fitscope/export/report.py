@@ -5,12 +5,12 @@ from datetime import date
 from html import escape
 from pathlib import Path
 
-from fitscope.data.dataset import counted
 from fitscope.export.equation import as_text
 from fitscope.export.subject import Subject
 from fitscope.inference.estimates import Estimate
 from fitscope.inference.rounding import significant, with_error
 from fitscope.project.names import method_label
+from fitscope.words import counted
 
 _STYLE = """
 body { font-family: Inter, "Segoe UI", Helvetica, Arial, sans-serif; font-size: 10pt; color: #1b1e2b; }

@@ -19,13 +19,16 @@ class Operation:
     """From the operation's own node and its operands, its derivative by each operand."""
 
 
-def _special(name: str) -> Callable[..., Any]:
-    def evaluate(*args: Any) -> Any:
+@dataclass(frozen=True)
+class Special:
+    """A function of scipy.special, which is imported when it is first called."""
+
+    name: str
+
+    def __call__(self, *args: Any) -> Any:
         import scipy.special
 
-        return getattr(scipy.special, name)(*args)
-
-    return evaluate
+        return getattr(scipy.special, self.name)(*args)
 
 
 def _unary(evaluate: Callable[..., Any], slope: Callable[[Node, Node], Node]) -> Operation:
@@ -48,7 +51,7 @@ def _faddeeva_partials(x: Node, y: Node) -> tuple[Node, Node]:
 
 
 _ERF_SLOPE = 2 / apply("sqrt", PI)
-_faddeeva = _special("wofz")
+_faddeeva = Special("wofz")
 
 OPERATIONS: dict[str, Operation] = {
     "add": Operation(2, operator.add, lambda f, a, b: (ONE, ONE)),
@@ -92,14 +95,14 @@ OPERATIONS: dict[str, Operation] = {
     "acosh": _unary(np.arccosh, lambda f, u: 1 / apply("sqrt", u**2 - 1)),
     "atanh": _unary(np.arctanh, lambda f, u: 1 / (1 - u**2)),
     "sinc": _unary(lambda u: np.sinc(u / math.pi), lambda f, u: (apply("cos", u) - f) / u),
-    "erf": _unary(_special("erf"), lambda f, u: _ERF_SLOPE * apply("exp", -(u**2))),
-    "erfc": _unary(_special("erfc"), lambda f, u: -_ERF_SLOPE * apply("exp", -(u**2))),
-    "erfcx": _unary(_special("erfcx"), lambda f, u: 2 * u * f - _ERF_SLOPE),
-    "gamma": _unary(_special("gamma"), lambda f, u: f * apply("polygamma", 0, u)),
-    "lgamma": _unary(_special("gammaln"), lambda f, u: apply("polygamma", 0, u)),
-    "polygamma": Operation(2, _special("polygamma"), lambda f, n, u: (ZERO, apply("polygamma", n + 1, u))),
-    "j0": _unary(_special("j0"), lambda f, u: -apply("j1", u)),
-    "j1": _unary(_special("j1"), lambda f, u: apply("if", u, apply("j0", u) - f / u, 0.5)),
+    "erf": _unary(Special("erf"), lambda f, u: _ERF_SLOPE * apply("exp", -(u**2))),
+    "erfc": _unary(Special("erfc"), lambda f, u: -_ERF_SLOPE * apply("exp", -(u**2))),
+    "erfcx": _unary(Special("erfcx"), lambda f, u: 2 * u * f - _ERF_SLOPE),
+    "gamma": _unary(Special("gamma"), lambda f, u: f * apply("polygamma", 0, u)),
+    "lgamma": _unary(Special("gammaln"), lambda f, u: apply("polygamma", 0, u)),
+    "polygamma": Operation(2, Special("polygamma"), lambda f, n, u: (ZERO, apply("polygamma", n + 1, u))),
+    "j0": _unary(Special("j0"), lambda f, u: -apply("j1", u)),
+    "j1": _unary(Special("j1"), lambda f, u: apply("if", u, apply("j0", u) - f / u, 0.5)),
     "faddeeva_re": Operation(
         2,
         lambda x, y: _faddeeva(x + 1j * y).real,

@@ -11,6 +11,7 @@ from typing import NoReturn
 from fitscope.formula.expression import PI, Node, apply, number, symbol
 from fitscope.formula.functions import ALSO_PARAMETERS, FUNCTIONS
 from fitscope.formula.tokens import FormulaError, Token, tokenize
+from fitscope.words import counted
 
 MAX_NESTING = 50
 
@@ -258,8 +259,7 @@ class Parser:
         function, args = FUNCTIONS[token.text.lower()], self._bracketed(is_call=True)
         if not function.fewest <= len(args) <= function.most:
             count = function.fewest if len(args) < function.fewest else function.most
-            wanted = "1 value" if count == 1 else f"{count} values"
-            problem = f"{token.text} takes {wanted}, not {len(args)}."
+            problem = f"{token.text} takes {counted(count, 'value')}, not {len(args)}."
             self.fail(problem + " Decimals take a point." * (len(args) > count), token)
         return function.build(*args)
 

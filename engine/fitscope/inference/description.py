@@ -9,8 +9,8 @@ from fitscope.inference.rounding import significant
 from fitscope.inference.scatter import OUTLIER_SIGMAS, Scatter
 from fitscope.problem import Problem
 from fitscope.problem.deviance import Poisson, Relative
-from fitscope.problem.inputs import name_rows
 from fitscope.problem.orthogonal import Orthogonal
+from fitscope.words import name_rows
 
 _UNLIKELY = 1e-3
 """Chi-square contradicts the sigmas when it lies this far into either tail."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fitscope.arrays import Array, Indices
+from fitscope.arrays import Array, Indices, scattered
 from fitscope.optimizers.batch import descend
 from fitscope.problem import Problem
 from fitscope.problem.orthogonal import Orthogonal
@@ -29,8 +29,7 @@ class _Known:
 
 def pilot_fit(problem: Problem) -> Pilot:
     if problem.n_points > _MOST_POINTS:
-        rows = np.random.default_rng(0).choice(problem.n_points, _MOST_POINTS, replace=False)
-        problem = problem.subset(np.sort(rows))
+        problem = problem.subset(scattered(problem.n_points, _MOST_POINTS))
     curve, misfit = problem.curve, problem.misfit
     x_sigma = misfit.x_sigma[problem.source_rows] if isinstance(misfit, Orthogonal) else None
     arrays = problem.y, problem.sigma, x_sigma, problem.lower, problem.upper, *problem.variables.values()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitscope.arrays import scattered
 from fitscope.landscape.chart import Chart, contour_lines, shading
 from fitscope.landscape.frame import Frame, Params, values_of
 from fitscope.landscape.grid import Surveyor
@@ -12,6 +13,7 @@ from fitscope.options import DEFAULT_SEED
 from fitscope.problem import Problem
 from fitscope.progress import Progress, portion, unwatched
 from fitscope.search import best_fit
+from fitscope.words import listed
 
 MOST_POINTS = 1_000
 """Longer data is sampled."""
@@ -64,11 +66,11 @@ def _sizes(dimensions: int, cost: int) -> tuple[int, ...]:
 
 
 def _sampled(problem: Problem) -> Problem:
-    """One random row from each of equal stretches: even strides would beat against a periodic signal."""
-    if problem.n_points <= MOST_POINTS:
-        return problem
-    edges = np.linspace(0, problem.n_points, MOST_POINTS + 1).astype(np.intp)
-    return problem.subset(np.random.default_rng(DEFAULT_SEED).integers(edges[:-1], edges[1:]))
+    return (
+        problem.subset(scattered(problem.n_points, MOST_POINTS))
+        if problem.n_points > MOST_POINTS
+        else problem
+    )
 
 
 def _caption(problem: Problem, sample: Problem, frame: Frame, here: Params, refit: bool) -> str:
@@ -76,15 +78,10 @@ def _caption(problem: Problem, sample: Problem, frame: Frame, here: Params, refi
     if not others:
         text = "No other parameter is free."
     elif refit:
-        text = f"Re-fitted everywhere: {_listed(others)}."
+        text = f"Re-fitted everywhere: {listed(others, 4)}."
     else:
-        text = (
-            f"Held: {_listed([f'{name} = {here[name]:.4g}' for name in others])}. A slice can hide a valley."
-        )
+        held = [f"{name} = {here[name]:.4g}" for name in others]
+        text = f"Held: {listed(held, 4)}. A slice can hide a valley."
     return (
         text if sample is problem else f"Sampled: {sample.n_points:,} of {problem.n_points:,} points. {text}"
     )
-
-
-def _listed(items: list[str]) -> str:
-    return ", ".join(items) if len(items) <= 4 else f"{', '.join(items[:3])} and {len(items) - 3} more"

@@ -9,9 +9,9 @@ import numpy as np
 from fitscope.arrays import Array, Mask
 from fitscope.drawing import to_resolution
 from fitscope.errors import InputError
-from fitscope.formula import evaluate, parse, to_text
+from fitscope.formula import evaluate, parse, renamed, to_text
 from fitscope.library.catalogue import find_model, peak_shapes
-from fitscope.library.entry import names_of_x, renamed
+from fitscope.library.entry import names_of_x
 from fitscope.project.setup import Parameter, Setup
 from fitscope.search import sketch
 

@@ -11,6 +11,7 @@ from fitscope.library.comparison import criterion_text
 from fitscope.library.components import PEAK_TITLES, Component
 from fitscope.library.own import read_own_models
 from fitscope.library.suggestions import Suggestion
+from fitscope.words import aligned
 
 
 def add_library_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def models_text(query: str = "") -> str:
         rows.append([model.name, model.formula + "  (any degree: poly2, poly3, ...)" * model.any_degree])
         if len(found) <= 8:
             rows += [["", f"  {name}: {meaning}"] for name, meaning in model.meanings.items() if meaning]
-    return "\n".join([_aligned(rows), *read_own_models()[1]])
+    return "\n".join([*aligned(rows), *read_own_models()[1]])
 
 
 def models_data(query: str = "") -> list[dict[str, Any]]:
@@ -53,8 +54,8 @@ def suggestions_text(suggestions: Sequence[Suggestion]) -> str:
         [s.model.name, criterion_text(s.delta_aicc), f"{s.weight:.0%}", s.result.verdict, s.model.formula]
         for s in suggestions
     ]
-    table = _aligned([["Suggested model", "ΔAICc", "Weight", "Verdict", "Formula"], *rows])
-    return "\n".join([table, *(f"{s.model.name}: {s.remark}" for s in suggestions[:1] if s.remark)])
+    table = aligned([["Suggested model", "ΔAICc", "Weight", "Verdict", "Formula"], *rows])
+    return "\n".join([*table, *(f"{s.model.name}: {s.remark}" for s in suggestions[:1] if s.remark)])
 
 
 def suggestions_data(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:
@@ -80,7 +81,7 @@ def components_text(components: Sequence[Component]) -> str:
         [c.name, *([with_error(*measure) for measure in c.peak] if c.peak else [""] * 4), c.formula]
         for c in components
     ]
-    return _aligned([["Component", *PEAK_TITLES, "Formula"], *rows])
+    return "\n".join(aligned([["Component", *PEAK_TITLES, "Formula"], *rows]))
 
 
 def components_data(components: Sequence[Component]) -> list[dict[str, Any]]:
@@ -92,8 +93,3 @@ def components_data(components: Sequence[Component]) -> list[dict[str, Any]]:
         }
         for c in components
     ]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows)

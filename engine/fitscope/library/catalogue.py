@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from fitscope.errors import InputError
-from fitscope.formula import Node, parse, substitute, symbol, to_text
+from fitscope.formula import Node, parse, renamed, substitute, symbol, to_text
 from fitscope.library.builtin import (
     MAX_DEGREE,
     builtin_models,
@@ -16,7 +16,7 @@ from fitscope.library.builtin import (
     key_of,
     polynomial,
 )
-from fitscope.library.entry import LibraryModel, renamed
+from fitscope.library.entry import LibraryModel
 from fitscope.library.own import FORMULA_SIGNS, read_own_models
 from fitscope.library.terms import additive_terms
 

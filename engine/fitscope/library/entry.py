@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import Model, evaluate, parse_model
-from fitscope.formula.tokens import tokenize
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.inputs import Predictors, as_number, as_variables
 from fitscope.project.setup import Parameter, Setup
@@ -110,14 +109,6 @@ def _constraint(
     low, high = (as_number("A bound", end, finite=False) for end in (lower, upper))
     value = as_number("A locked value", start) if locked else None
     return Parameter(value, bool(locked), low, high, str(tie))
-
-
-def renamed(formula: str, names: Mapping[str, str]) -> str:
-    """The formula as it was written, with some names replaced."""
-    for token in reversed(tokenize(formula)):
-        if token.kind in ("name", "quoted") and token.text in names:
-            formula = formula[: token.start] + names[token.text] + formula[token.end :]
-    return formula
 
 
 def names_of_x(setup: Setup) -> list[str]:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, scattered
 from fitscope.errors import InputError
 from fitscope.options import DEFAULT_SEED
 from fitscope.problem import Problem
@@ -28,8 +28,7 @@ class Nesting(Enum):
 @np.errstate(all="ignore")
 def nesting(simple: Result, full: Result, progress: Progress) -> Nesting:
     """Nested means that `full`, within its locks, ties and bounds, can exactly follow `simple`'s curves."""
-    count = simple.problem.n_points
-    rows = np.sort(np.random.default_rng(DEFAULT_SEED).choice(count, min(count, _MOST_POINTS), replace=False))
+    rows = scattered(simple.problem.n_points, _MOST_POINTS)
     small, large = (replace(r.problem.subset(rows), sigma=None, misfit=None) for r in (simple, full))
     small, large = _between_the_points(small), _between_the_points(large)
     values = _typical_values(small, simple.values)

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from fitscope.errors import InputError
+from fitscope.formula import renamed
 from fitscope.library.builtin import builtin_named, key_of
-from fitscope.library.entry import OWN_FAMILY, LibraryModel, names_of_x, renamed
+from fitscope.library.entry import OWN_FAMILY, LibraryModel, names_of_x
 from fitscope.project.atomic import replacing
 from fitscope.project.setup import Setup
 

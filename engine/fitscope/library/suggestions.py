@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.arrays import Indices
+from fitscope.arrays import Indices, scattered
 from fitscope.errors import InputError
 from fitscope.inference.statistics import statistics_of
 from fitscope.inference.uncertainty import Uncertainty
@@ -162,11 +162,10 @@ def _sample(data: Problem, size: int) -> Indices | None:
     """Random rows, and some of those that stand out from them: a narrow peak must not be missed."""
     if data.n_points <= size:
         return None
-    rng = np.random.default_rng(DEFAULT_SEED)
-    rows = rng.choice(data.n_points, size, replace=False)
+    rows = scattered(data.n_points, size)
     low, high = np.quantile(data.y[rows], [0.005, 0.995])
     far = np.flatnonzero(np.abs(data.y - (low + high) / 2) > high - low)
-    return np.union1d(rows, rng.permutation(far)[: size // 20])
+    return np.union1d(rows, np.random.default_rng(DEFAULT_SEED).permutation(far)[: size // 20])
 
 
 def _judged(problem: Problem, trial: Trial, options: Options, progress: Progress) -> Result:

@@ -24,6 +24,7 @@ from fitscope.result import Result
 from fitscope.step import Step
 from fitscope.verdicts import wording
 from fitscope.verdicts.verdict import Judgement, Verdict
+from fitscope.words import counted, listed
 
 _LIMIT = 3.84
 """The rise of chi-square at the edge of one parameter's 95% interval."""
@@ -154,12 +155,12 @@ def _judge_shared(solution: Solution, loose: Sequence[str], is_checked: bool) ->
         advice = f"{total}, and it was still falling at the limit of steps. Allow more, or add bounds."
         return Judgement(Verdict.UNFINISHED, "The global fit is not finished.", advice)
     if loose:
-        headline = f"The data sets do not determine the shared {wording.listed(loose)}."
+        headline = f"The data sets do not determine the shared {listed(loose)}."
         advice = "Other values fit as well. Lock or bound a parameter, simplify the model or add data."
         return Judgement(Verdict.UNDETERMINED, headline, advice, undetermined=tuple(loose))
     on_bound = (coupled.values <= coupled.lower) | (coupled.values >= coupled.upper)
     notes = tuple(f"{coupled.names[i]} rests on a bound." for i in np.flatnonzero(on_bound))
-    total += f" over {len(coupled.parts):,} data sets that share {wording.listed(coupled.names)}."
+    total += f" over {counted(len(coupled.parts), 'data set')} that share {listed(coupled.names)}."
     if is_checked:
         return Judgement(Verdict.BEST, "Best global fit found.", f"{total} {wording.SEARCHED}", (), notes)
     return Judgement(Verdict.CONVERGED, "At a minimum.", f"{total} {wording.UNCHECKED}", (), notes)

@@ -11,10 +11,11 @@ from os import PathLike
 import numpy as np
 
 from fitscope.arrays import Array, Indices, Mask
+from fitscope.equality import same
 from fitscope.project.atomic import replacing
-from fitscope.project.equality import same
 from fitscope.result import Result
 from fitscope.verdicts.verdict import Judgement, Verdict
+from fitscope.words import counted
 
 FAILED = "failed"
 """What stands in place of the verdict of a data set that could not be fitted."""
@@ -113,7 +114,7 @@ class ManyResult:
     def summary(self) -> str:
         """Such as "12 data sets: 11 best, 1 failed"."""
         counts = ", ".join(f"{n:,} {v or FAILED}" for v, n in Counter(self.verdicts).most_common())
-        return f"{len(self):,} data set{'s' * (len(self) != 1)}: {counts}"
+        return f"{counted(len(self), 'data set')}: {counts}"
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Writes `table`, so that no label can become a formula in a spreadsheet."""

@@ -7,7 +7,7 @@ from fitscope.progress import Progress
 from fitscope.project.document import Fit
 from fitscope.project.recording import record
 from fitscope.project.setup import Setup
-from fitscope.verdicts.wording import listed
+from fitscope.words import listed
 
 
 def fit_of(batch: Batch, index: int, progress: Progress) -> tuple[Setup, Fit]:

@@ -11,10 +11,11 @@ from fitscope.arrays import Array, Indices, Mask
 from fitscope.errors import InputError
 from fitscope.formula import Model, parse, parse_model, substitute, symbol
 from fitscope.problem.curve import Curve
-from fitscope.problem.inputs import Predictors, as_array, as_number, as_variables, check_names, name_rows
+from fitscope.problem.inputs import Predictors, as_array, as_number, as_variables, check_names
 from fitscope.problem.misfits import with_loss, with_weights, with_x_errors
 from fitscope.problem.problem import Problem
 from fitscope.problem.weighting import Loss, Weights, as_choice
+from fitscope.words import counted, name_rows
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 
@@ -143,7 +144,7 @@ def _check_counts(problem: Problem) -> None:
     if not points:
         raise InputError("There are no points to fit: every row is empty or excluded.")
     if points < free:
-        count = "1 point" if points == 1 else f"{points} points"
+        count = counted(points, "point")
         raise InputError(f"{count} cannot determine {free} parameters. Add points, or lock some parameters.")
 
 

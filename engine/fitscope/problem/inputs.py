@@ -8,7 +8,7 @@ from difflib import get_close_matches
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.arrays import Array, Indices
+from fitscope.arrays import Array
 from fitscope.errors import InputError
 
 Predictors = ArrayLike | Mapping[str, ArrayLike]
@@ -66,12 +66,3 @@ def check_names(what: str, given: Iterable[str], known: Collection[str]) -> None
             close = get_close_matches(str(name), known, 1)
             advice = f"Did you mean {close[0]}?" if close else f"It has {', '.join(known)}."
             raise InputError(f"{what} names {name}, which the formula does not have. {advice}")
-
-
-def name_rows(rows: Indices) -> str:
-    """Indices as a person counts rows: "rows 1, 4 and 9"."""
-    shown = [f"{row + 1}" for row in rows[:5]]
-    if len(rows) == 1:
-        return f"row {shown[0]}"
-    last = f"{len(rows) - 5:,} more" if len(rows) > 5 else shown.pop()
-    return f"rows {', '.join(shown)} and {last}"

@@ -7,11 +7,12 @@ import numpy as np
 from fitscope.arrays import Array, Mask
 from fitscope.errors import InputError
 from fitscope.problem.deviance import Poisson, Relative
-from fitscope.problem.inputs import as_number, name_rows
+from fitscope.problem.inputs import as_number
 from fitscope.problem.orthogonal import Orthogonal
 from fitscope.problem.problem import Problem
 from fitscope.problem.robust import Robust
 from fitscope.problem.weighting import Loss, Weights
+from fitscope.words import name_rows
 
 
 def with_weights(problem: Problem, weights: Weights) -> Problem:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
+from fitscope.equality import same
 from fitscope.inference.analysis import Analysis
 from fitscope.many.batch import Batch
 from fitscope.options import Options
-from fitscope.project.equality import same
 from fitscope.project.figure_style import FigureStyle
 from fitscope.project.setup import Setup
 from fitscope.result import Result

@@ -10,7 +10,8 @@ from fitscope.result import Result
 from fitscope.verdicts.path import Path, trace_outwards, trace_path
 from fitscope.verdicts.site import Site
 from fitscope.verdicts.verdict import Remedy
-from fitscope.verdicts.wording import apart, listed, quantity
+from fitscope.verdicts.wording import apart, quantity
+from fitscope.words import listed
 
 
 @dataclass(frozen=True)

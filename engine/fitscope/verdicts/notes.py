@@ -7,7 +7,7 @@ from fitscope.inference.description import chi_square_sentence
 from fitscope.search import find_pole
 from fitscope.verdicts.pattern import patterned_variable
 from fitscope.verdicts.site import Site, pilot
-from fitscope.verdicts.wording import listed
+from fitscope.words import listed
 
 
 def notes_on_minimum(site: Site, stepped: tuple[str, ...], *, thorough: bool) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from fitscope.verdicts.freedom import Freedom
 from fitscope.verdicts.path import Path
 from fitscope.verdicts.site import Site
 from fitscope.verdicts.verdict import Cure, Judgement, Remedy, Verdict
+from fitscope.words import listed
 
 GO = Cure(Remedy.GO_TO_BETTER, "Go to the better fit")
 CONTINUE = Cure(Remedy.CONTINUE, "Continue")
@@ -16,12 +17,6 @@ SEARCHED = "A wide search found no better fit."
 EXACT = "The curve passes through every point."
 LOCKED = "No parameter is free, so nothing was fitted."
 PROVED = "The model is linear in its parameters, so no better fit exists."
-
-
-def listed(names: Sequence[str]) -> str:
-    if len(names) > 6:
-        names = [*names[:5], f"{len(names) - 5} more"]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 def apart(first: float, second: float) -> tuple[str, str]:

@@ -11,8 +11,8 @@ from PySide6.QtGui import QGuiApplication
 
 from fitscope.arrays import Indices
 from fitscope.data import Dataset, edits
-from fitscope.data.computed import rename_symbols
 from fitscope.errors import InputError
+from fitscope.formula import renamed
 from fitscope_gui.data.clipboard import copied_text, local_habits, pasted_rows
 from fitscope_gui.workspace import Workspace
 
@@ -72,9 +72,9 @@ class Editor(QObject):
 
     def _commit(self, label: str, after: Dataset) -> None:
         if after is not self.dataset:
-            renamed = edits.changed_symbols(self.dataset.table, after.table)
-            renamed.pop("x", None)  # in a model, x is the role, whatever the column is called
-            formula = rename_symbols(self._session.setup.formula, renamed)
+            changed = edits.changed_symbols(self.dataset.table, after.table)
+            changed.pop("x", None)  # in a model, x is the role, whatever the column is called
+            formula = renamed(self._session.setup.formula, changed)
             self._session.edit_setup(label, dataset=after, formula=formula)
 
     def enable_commands(self) -> None:

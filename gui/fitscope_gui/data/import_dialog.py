@@ -10,10 +10,10 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from fitscope.data import AmbiguousReading, Dataset, ImportSettings, Table
-from fitscope.data.dataset import counted
 from fitscope.data.settings import SEPARATORS
 from fitscope.errors import InputError
 from fitscope.progress import Progress
+from fitscope.words import counted
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.data.grid_view import GridView
 from fitscope_gui.data.source import Source

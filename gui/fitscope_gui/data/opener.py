@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from fitscope.data import AmbiguousReading, Dataset, ImportSettings, Table
 from fitscope.errors import InputError
+from fitscope.formula import mentioned_names
 from fitscope_gui.data.recent import recent_files, remember
 from fitscope_gui.data.source import Source
 from fitscope_gui.workspace import Workspace
@@ -102,7 +103,6 @@ class Opener(QObject):
         dialog.open()
 
     def _adopt(self, source: Source, again: bool, table: Table) -> None:
-        from fitscope.data.computed import mentioned_names
         from fitscope.data.edits import reloaded
 
         session, predictors = self._session, mentioned_names(self._session.setup.formula)

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from fitscope.arrays import Indices
 from fitscope.data import Dataset
-from fitscope.data.dataset import counted
 from fitscope.errors import InputError
+from fitscope.words import counted
 from fitscope_gui.data.editor import Editor
 from fitscope_gui.data.table_view import TableView
 from fitscope_gui.widgets.basic import button, clear, column, label, row

@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget
 
-from fitscope.data.dataset import counted
 from fitscope.drawing import Viewport, extent, thinned
 from fitscope.errors import InputError
 from fitscope.library import LibraryModel, Suggestion, models, suggest_for
@@ -12,6 +11,7 @@ from fitscope.library.comparison import criterion_text
 from fitscope.progress import Progress
 from fitscope.project.document import Document
 from fitscope.project.series import curve_at, fitted_points
+from fitscope.words import counted
 from fitscope_gui.library.cards import Card, CardGrid
 from fitscope_gui.widgets.basic import button, column, label, panel, row
 from fitscope_gui.workspace import Workspace
