@@ -1,7 +1,8 @@
-"""Loads the libraries that the engine imports late, for a program that has an idle moment to spare."""
+"""Loads what the engine otherwise loads late, for a program that has an idle moment to spare."""
 
 from importlib import import_module
 
+from fitscope.library import meanings_of
 from fitscope.progress import Progress
 
 _LATE = ("chardet", "scipy.special", "polars")
@@ -11,3 +12,4 @@ def preload(progress: Progress) -> None:
     for index, name in enumerate(_LATE):
         progress(index / len(_LATE))
         import_module(name)
+    meanings_of("a*x")  # reads and parses the library

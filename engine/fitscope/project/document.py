@@ -1,6 +1,7 @@
 """The user's work. Undo is the previous Document, and saving writes the current one."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from fitscope.equality import same
 from fitscope.inference.analysis import Analysis
@@ -56,7 +57,7 @@ class Document:
     def fit(self) -> Fit | None:
         return self.fits[0] if self.fits else None
 
-    @property
+    @cached_property
     def is_stale(self) -> bool:
         """Whether the data, the model or a setting has changed since the fit."""
         return self.fit is not None and not self.fit.setup.asks_the_same_as(self.setup)

@@ -30,6 +30,7 @@ class Glyph(QIconEngine):
     def __init__(self, name: str, colour: Callable[[bool], str], size: float = 0.875) -> None:
         super().__init__()
         self._name, self._colour, self._size = name, colour, size
+        self._drawn: dict[tuple[int, int, str], QPixmap] = {}
         self._character = chr(int(_font()[1][name], 16))
 
     def clone(self) -> "Glyph":
@@ -46,8 +47,10 @@ class Glyph(QIconEngine):
         painter.restore()
 
     def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
-        pixmap = QPixmap(size.expandedTo(QSize(1, 1)))
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            self.paint(painter, pixmap.rect(), mode, state)
-        return pixmap
+        key = size.width(), size.height(), self._colour(mode != QIcon.Mode.Disabled)
+        if key not in self._drawn:
+            pixmap = self._drawn[key] = QPixmap(size.expandedTo(QSize(1, 1)))
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                self.paint(painter, pixmap.rect(), mode, state)
+        return self._drawn[key]

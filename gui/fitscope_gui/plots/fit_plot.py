@@ -117,7 +117,9 @@ class FitPlot(Plot):
         if not frame.is_live:
             self._eased.clear()
             self._trail.clear()
-        x = self.view.grid(_LIVE_POINTS if frame.is_live else _RESTING_POINTS)
+        x = self.view.grid(
+            _LIVE_POINTS if frame.is_live else _RESTING_POINTS // min(len(frame.tracks) or 1, 3)
+        )
         lines = []
         for index, track in enumerate(frame.tracks):
             if follows_x(track.setup.dataset, track.step):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from fitscope_gui.plots.plot import Plot
 
 NOTHING: Array = np.empty(0)
-_BINNED_AT_ONCE = 60_000
+_BINNED_AT_ONCE = 20_000
 
 
 class Layer(QGraphicsObject):

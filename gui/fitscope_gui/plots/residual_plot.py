@@ -1,19 +1,38 @@
 """The strip of residuals under the main plot."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.drawing import extent, steadied
+from fitscope.progress import Progress
 from fitscope.project.series import residual_points
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.theme import faded
 from fitscope_gui.plots.layers import Line, Lines, Points, dot_size
 from fitscope_gui.plots.plot import Plot
-from fitscope_gui.run.frame import Frame
+from fitscope_gui.run.frame import Frame, Track
 from fitscope_gui.run.preview import Preview
 from fitscope_gui.run.runner import Runner
 
-_LIVE_DOTS = 400
+_LIVE_DOTS, _DOTS_AT_ONCE = 400, 4_000
+
+Series = list[tuple[Array, Array]]
+
+
+def _reach(series: Series) -> float:
+    low, high = extent([y for _, y in series], margin=0.12)
+    return max(-low, high)
+
+
+def _all_residuals(tracks: Sequence[Track], progress: Progress) -> tuple[Series, float]:
+    series = []
+    for track in tracks:
+        progress(0.0)
+        series.append(residual_points(track.setup.dataset, track.step))
+    return series, _reach(series)
 
 
 class ResidualPlot(Plot):
@@ -44,16 +63,15 @@ class ResidualPlot(Plot):
         self._lane.cancel()
         is_weighted = bool(tracks) and tracks[0].step.problem.sigma is not None
         self.y_axis.set_title("Resid./σ" if is_weighted else "Residual")
-        most = _LIVE_DOTS // len(tracks) if frame.is_live else 20_000
-        self._show([residual_points(track.setup.dataset, track.step, most) for track in tracks])
+        most = (_LIVE_DOTS if frame.is_live else _DOTS_AT_ONCE) // (len(tracks) or 1)
+        series = [residual_points(track.setup.dataset, track.step, most) for track in tracks]
+        self._show(series, _reach(series))
         if frame.tracks and not frame.is_live and tracks[0].step.problem.n_points > most:
-            self._lane.start(lambda _: [residual_points(t.setup.dataset, t.step) for t in tracks], self._show)
+            self._lane.start(partial(_all_residuals, tracks), lambda found: self._show(*found))
 
-    def _show(self, series: list[tuple[Array, Array]]) -> None:
+    def _show(self, series: Series, reach: float) -> None:
         while len(self.layers) < len(series):
             self.layers.append(Points(self, 9 - len(self.layers), lane=self._jobs.lane()))
-        low, high = extent([y for _, y in series], margin=0.12) if series else (-1.0, 1.0)
-        reach = max(-low, high)
         span = steadied(self.view.y, (-reach, reach), 0.1) if self._frame.is_live else (-reach, reach)
         for layer in self.layers[len(series) :]:
             layer.show_points()

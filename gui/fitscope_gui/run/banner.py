@@ -1,7 +1,7 @@
 """Says in plain words where the fit stands, with a button for each cure."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -29,7 +29,9 @@ class Notice:
     detail: str
     tone: str = ""
     """good, warn, bad or accent."""
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[Offer, ...] = field(default=(), compare=False)
+    about: Result | None = None
+    """What the offers act on."""
 
 
 class Banner(QFrame):
@@ -37,6 +39,7 @@ class Banner(QFrame):
         super().__init__()
         self._workspace, self._session, self._runner = workspace, workspace.session, workspace.runner
         self._refusal = ""
+        self._shown: Notice | None = None
         self.headline, self.detail = label(role="heading", wrap=True), label(wrap=True)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -49,8 +52,8 @@ class Banner(QFrame):
         self.headline.setMinimumHeight(self.fontMetrics().height() + 12)  # a button's, so nothing jumps
         top = row(self.headline, self.offers)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self._scroll, spacing=0))
-        self.setContentsMargins(14, 5, 6, 8)
+        self.setLayout(column(top, self._scroll, spacing=2))
+        self.setContentsMargins(14, 5, 6, 6)
         self._runner.state_changed.connect(self._refresh)
         self._runner.refused.connect(self._refuse)
         self._session.changed.connect(self._forget_refusal)
@@ -73,6 +76,9 @@ class Banner(QFrame):
 
     def _refresh(self) -> None:
         notice = self._notice()
+        if notice == self._shown:
+            return
+        self._shown = notice
         self.headline.setText(notice.headline)
         self.detail.setText(notice.detail)
         restyle(self, f"card-{notice.tone}" if notice.tone else "card")
@@ -98,7 +104,10 @@ class Banner(QFrame):
             )
         if not document.setup.formula.strip():
             offers = tuple((text, partial(self._command, text.lower())) for text in ("Suggest", "Library"))
-            return Notice("Choose a model.", "Type a formula, pick one, or have one suggested.", "", offers)
+            detail = "Type a formula, pick one, or have one suggested."
+            if len(document.setup.dataset.table.fields) > 2:
+                detail += " To fit other columns, change x and y on the left."
+            return Notice("Choose a model.", detail, "", offers)
         if problem := self._refusal or self._workspace.preview.error:
             return Notice("This cannot be fitted yet.", str(problem).splitlines()[0], "bad")
         if document.is_stale:
@@ -120,7 +129,7 @@ class Banner(QFrame):
             return Notice("Racing…", "Each entrant takes one step in turn.", "accent")
         is_search = entrants[0].options.method == "auto"
         detail = "Faint curves are the candidates still in the running." if is_search else ""
-        return Notice("Fitting…", detail or f"{entrant_names(entrants)[0]} is stepping downhill.", "accent")
+        return Notice("Fitting…", detail or f"{entrant_names(entrants)[0]} is taking its steps.", "accent")
 
     def _verdict_notice(self, result: Result) -> Notice:
         judgement = result.judgement
@@ -132,7 +141,7 @@ class Banner(QFrame):
         entrants = self._session.document.entrants()
         who = f"{entrant_names(entrants)[0]}: " if len(entrants) > 1 else ""
         detail = " ".join([who + judgement.evidence, *judgement.notes])
-        return Notice(judgement.headline, detail, tone, tuple(offers))
+        return Notice(judgement.headline, detail, tone, tuple(offers), result)
 
     def _command(self, name: str) -> None:
         self._workspace.shell.commands[name].trigger()

@@ -18,7 +18,7 @@ from fitscope_gui.run.engine_thread import EngineThread
 from fitscope_gui.run.frame import Frame, Track
 
 _FRAME_MS = 16
-_FLAT_OUT_FRAME_MS = 40
+_FLAT_OUT_FRAME_MS = 64
 """Painting holds the GIL, so at full speed fewer frames leave the engine more time."""
 
 
@@ -185,7 +185,7 @@ class Runner(QObject):
         document = self._session.document
         known = {id(track.result): track for track in self.whole.tracks}
         # Undo or an edit may have left a rival's fit without its entrant.
-        pairs = zip(document.fits, document.entrants(), strict=False)
+        pairs = zip(document.fits if document.result else (), document.entrants(), strict=False)
         fresh = [fit for fit, _ in takewhile(lambda pair: pair[0].setup.asks_the_same_as(pair[1]), pairs)]
         self.whole = Frame(
             tuple(
