@@ -1,19 +1,33 @@
 """`fit` and `steps`: the Python API."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from inspect import signature
 from typing import Any
 
 from numpy.typing import ArrayLike
 
+from fitscope.errors import InputError
 from fitscope.library import model_meant_by
+from fitscope.optimizers import SETTINGS
 from fitscope.options import AUTO, DEFAULT_SEED, Options
 from fitscope.problem import build_problem
-from fitscope.problem.inputs import Predictors
+from fitscope.problem.inputs import Predictors, by_name
 from fitscope.result import Result
 from fitscope.run import Run
 
 _PROBLEM_KEYWORDS = frozenset(signature(build_problem).parameters)
+_IN_SCIPY = {"p0": "start", "maxfev": "max_steps", "absolute_sigma": "scale_errors"}
+
+
+def sorted_keywords(keywords: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those that state the problem, and the settings of the method. Any other is refused."""
+    for name in keywords.keys() - _PROBLEM_KEYWORDS - SETTINGS.keys():
+        close = get_close_matches(name, [*_PROBLEM_KEYWORDS, *SETTINGS, *signature(steps).parameters], 1)
+        meant = _IN_SCIPY.get(name) or next(iter(close), None)
+        raise InputError(f"There is no keyword {name}." + (f" Did you mean {meant}?" if meant else ""))
+    stated = {name: value for name, value in keywords.items() if name in _PROBLEM_KEYWORDS}
+    return stated, {name: value for name, value in keywords.items() if name in SETTINGS}
 
 
 def steps(
@@ -34,9 +48,9 @@ def steps(
     `keywords` state the problem (`sigma`, `bounds`, `fixed`, `tied`, `scale_errors`, ...) or are settings of
     the method (`learning_rate`, ...).
     """
-    stated = {name: keywords.pop(name) for name in keywords.keys() & _PROBLEM_KEYWORDS}
-    options = Options(method, keywords, project, check, max_steps, seed)
-    named = model_meant_by(model, x if isinstance(x, Mapping) else ())
+    stated, settings = sorted_keywords(keywords)
+    options = Options(method, settings, project, check, max_steps, seed)
+    named = model_meant_by(model, by_name(x))
     problem = named.problem(x, y, **stated) if named else build_problem(model, x, y, **stated)
     return Run(problem, {} if start is None else start, options)
 

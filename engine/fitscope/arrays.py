@@ -1,4 +1,4 @@
-"""Array types shared by the whole engine, and a fair sample of rows."""
+"""Array types shared by the whole engine, and samples of rows."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,11 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
+
+
+def thinned(count: int, most: int) -> Indices:
+    """At most `most` evenly spread indices below `count`, the first and last among them."""
+    return np.arange(count) if count <= most else np.linspace(0, count - 1, most).round().astype(np.intp)
 
 
 def scattered(count: int, most: int) -> Indices:

@@ -58,11 +58,6 @@ def steadied(current: Span, needed: Span, room: float = 0.35) -> Span:
     return needed[0] - room * size, needed[1] + room * size
 
 
-def thinned(count: int, most: int) -> NDArray[np.intp]:
-    """At most `most` evenly spread indices below `count`, the first and last among them."""
-    return np.arange(count) if count <= most else np.linspace(0, count - 1, most).astype(np.intp)
-
-
 def eased(shown: Array | None, target: Array, fraction: float) -> Array:
     """A curve part of the way from `shown` to `target`, for smooth motion between two steps."""
     if shown is None or shown.shape != target.shape or fraction >= 1:

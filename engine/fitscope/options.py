@@ -7,6 +7,7 @@ from fitscope.errors import InputError
 from fitscope.optimizers import OPTIMIZERS
 from fitscope.optimizers.method import Setting
 from fitscope.problem.inputs import as_number
+from fitscope.words import listed
 
 AUTO = "auto"
 DEFAULT_SEED = 0
@@ -24,7 +25,7 @@ class Options:
     seed: int = DEFAULT_SEED
 
     def __post_init__(self) -> None:
-        if self.method != AUTO and self.method not in OPTIMIZERS:
+        if self.method not in (AUTO, *OPTIMIZERS):
             known = ", ".join([AUTO, *OPTIMIZERS])
             raise InputError(f"There is no method {self.method!r}. Choose from {known}.")
         for name, count in (("max_steps", self.max_steps or 0), ("seed", self.seed)):
@@ -33,8 +34,7 @@ class Options:
         declared = {setting.name: setting for setting in self.declared}
         for name, value in self.settings.items():
             if value is not None and name not in declared:
-                takes = f"Its settings are {', '.join(declared)}." if declared else "It has none."
-                raise InputError(f"The method {self.method} has no setting {name}. {takes}")
+                raise InputError(f"The method {self.method} has no setting {name}.{_owners(name)}")
             if value is not None:
                 _check(declared[name], as_number(name, value))
 
@@ -46,6 +46,11 @@ class Options:
         """Every setting of the method, defaults filled in, and the seed."""
         given = {name: float(value) for name, value in self.settings.items() if value is not None}
         return {setting.name: setting.default for setting in self.declared} | given | {"seed": self.seed}
+
+
+def _owners(name: str) -> str:
+    owners = [m.name for m in OPTIMIZERS.values() if any(setting.name == name for setting in m.settings)]
+    return f" It belongs to {listed(owners, len(owners))}." if owners else ""
 
 
 def _check(setting: Setting, value: float) -> None:

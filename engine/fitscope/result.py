@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitscope.arrays import Array, Indices
-from fitscope.errors import InputError
 from fitscope.inference.analysis import Analysis
 from fitscope.inference.bands import Band, band_at
 from fitscope.inference.bootstrap import SAMPLES, Bootstrap, bootstrap
@@ -158,9 +157,4 @@ class Result:
         return summarize(self, analysis or Analysis(), progress)
 
     def _variables(self, x: Predictors) -> dict[str, Array]:
-        variables, needed = as_variables(x), self.problem.curve.model.variables
-        if len(needed) == 1 and list(variables) == ["x"]:
-            variables = {needed[0]: variables["x"]}
-        if missing := [name for name in needed if name not in variables]:
-            raise InputError(f"The model needs a value of {missing[0]}: pass the predictors by name.")
-        return {name: variables[name] for name in needed} or variables
+        return as_variables(x, self.problem.curve.model.variables)

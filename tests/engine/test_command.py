@@ -84,8 +84,17 @@ def test_the_text_says_what_was_used_and_what_was_left_out(write, command):
 @pytest.mark.parametrize("option", [["--start", "c=1"], ["--fix", "c=0.5"], ["--bounds", "c=0:"]])
 def test_a_name_in_an_option_is_a_parameter_although_a_column_has_it(write, command, option):
     path = write(t=X, v=decay(), c=np.full(30, 0.5))
-    assert "c" not in command(path)[1][0]["params"]
+    status, _, err = command(path)
+    assert status == 2
+    assert "c could be a parameter, or the column" in err
+    assert "c" not in command(path, model='a*exp(-k*x) + "c"')[1][0]["params"]
     assert command(path, *option)[1][0]["params"]["c"] == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("names", [("c", "A"), ("t", "a", "s"), ("k", "c", "s")])
+def test_a_parameter_may_be_called_like_the_x_or_y_column(write, command, names):
+    _, (record,), _ = command(write(**dict(zip(names, (X, decay(), X + 1), strict=False))))
+    assert record["params"] == fitscope.fit(DECAY, X, decay()).params
 
 
 def test_a_verdict_that_is_not_good_gives_status_one_and_null_for_infinity(write, command):

@@ -74,6 +74,14 @@ FORMS = {
     "one column of thousands": ('y\n"1,234.5"\n999\n', {"y": [1234.5, 999]}),
     "whole numbers": ("1,5\n2,7\n3,10\n", {"Column 1": [1, 2, 3], "Column 2": [5, 7, 10]}),
     "starts at 0, 1": ("0,1\n0.5,0.6\n1,0.37\n", {"Column 1": [0, 0.5, 1], "Column 2": [1, 0.6, 0.37]}),
+    "starts at 0, 1, 2": (
+        "0,1,2\n0.5,1.6,2.7\n1,2.5,3.3\n",
+        {"Column 1": [0, 0.5, 1], "Column 2": [1, 1.6, 2.5], "Column 3": [2, 2.7, 3.3]},
+    ),
+    "starts at the count of rows": (
+        "2,7\n2.25,1.5\n2.5,3.5\n",
+        {"Column 1": [2, 2.25, 2.5], "Column 2": [7, 1.5, 3.5]},
+    ),
     "columns named 0, 1": ("0,1\n0.0,0.6\n1.0,0.37\n", {"0": [0, 1], "1": [0.6, 0.37]}),
     "numeric names": ("t,400,500\n0,1,2\n1,3,4\n", {"t": [0, 1], "400": [1, 3], "500": [2, 4]}),
     "numeric names below a title": ("a,b,c\nt,4,5\n0,1,2\n1,3,4\n", {"t": [0, 1], "4": [1, 3], "5": [2, 4]}),
@@ -219,6 +227,10 @@ def test_notes_say_what_was_passed_over(read):
     assert read("x,y\n" + ROWS).notes == ()
     notes = " ".join(read("Title\nx,y\n1,2\n2,oops\n3,4\nTotal,6\n").notes)
     assert all(part in notes for part in ("'Title'", "'oops' on line 4", "'Total,6'"))
+
+
+def test_numbers_are_never_taken_for_names_in_silence(read):
+    assert "set the header row to 0" in read("1,2\n2.0,4.5\n3.0,6.5\n").notes[0]
 
 
 def test_units_reach_the_titles(read):

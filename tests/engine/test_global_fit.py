@@ -120,3 +120,21 @@ def test_what_cannot_be_shared_is_refused():
         fit_many(DECAY, X, decays(2), shared=["c"], tied={"c": "a/2"})
     with pytest.raises(InputError, match="auto and lm"):
         fit_many(DECAY, X, decays(2), shared=["k"], method="gd")
+
+
+def test_a_ridge_between_two_minima_is_not_converged():
+    twins = np.exp(-((X - 1) ** 2)) + np.exp(-((X - 4) ** 2))
+    asked = {"shared": "m", "method": "lm", "check": False}
+    model, ys = "a*exp(-(x - m)^2)", [twins, 2 * twins]
+    assert fit_many(model, X, ys, start={"a": 1, "m": 2.5}, **asked).overall.verdict == "unfinished"
+    assert fit_many(model, X, ys, start={"a": 1, "m": 1.5}, **asked).overall.verdict == "converged"
+
+
+def test_sigmas_are_tested_where_every_parameter_is_shared():
+    many = fit_many(DECAY, X, decays(3), shared=["a", "k", "c"], sigma=0.02)
+    assert "contradicts the given sigmas" in many.overall.message
+
+
+def test_absolute_sigmas_determine_a_shared_value_with_no_point_to_spare():
+    many = fit_many("a*x + b", [1, 2], [[1, 2]], shared="a", sigma=0.1)
+    assert many.errors["a"] == pytest.approx([0.1 * np.sqrt(2)])

@@ -107,7 +107,15 @@ def test_exact_curves_stay_in_the_batch_and_a_wrong_sigma_is_remarked_on(singly)
     exact = fit_many(DECAY, X, [a * np.exp(-0.7 * X) for a in (1, 2, 3)], **QUICK)
     assert exact.params["k"] == pytest.approx([0.7] * 3, rel=1e-12)
     weighted = fit_many(DECAY, X, decays(2), sigma=[[0.02], [0.002]], **QUICK)
-    assert ["sigma too small" in message for message in weighted.messages] == [False, True]
+    assert ["errors are too small" in message for message in weighted.messages] == [False, True]
+    assert singly == [0, 0]
+
+
+def test_a_batch_fits_only_the_rows_in_use(singly):
+    ys, use = decays(3), X < 3
+    many, cut = fit_many(DECAY, X, ys, use=use, **QUICK), fit_many(DECAY, X[use], ys[:, use], **QUICK)
+    assert many.values == pytest.approx(cut.values, rel=1e-9)
+    assert many.standard_errors == pytest.approx(cut.standard_errors, rel=1e-6)
     assert singly == [0, 0]
 
 
@@ -153,7 +161,7 @@ def test_curves_of_any_length_by_label_or_by_group():
         (decays(3), {"start": {"kk": 1}}, "Did you mean k"),
         (decays(3), {**QUICK, "bounds": {"k": (2, 3)}}, "outside its bounds"),
         (decays(3), {"start": {"k": [1, 2]}}, "one for each of 3"),
-        (decays(3), {"colour": 1}, "no setting colour"),
+        (decays(3), {"colour": 1}, "no keyword colour"),
     ],
 )
 def test_a_mistake_in_the_request_is_raised(ys, keywords, cause):

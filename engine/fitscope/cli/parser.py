@@ -10,10 +10,9 @@ from fitscope.errors import InputError
 from fitscope.export.arguments import add_export_arguments
 from fitscope.inference.arguments import add_inference_arguments
 from fitscope.library.arguments import add_library_arguments
-from fitscope.optimizers import OPTIMIZERS
+from fitscope.optimizers import OPTIMIZERS, SETTINGS
 from fitscope.options import AUTO, DEFAULT_SEED, Options
 
-_SETTINGS = {setting.name: setting for method in OPTIMIZERS.values() for setting in method.settings}
 _EPILOG = """examples:
   fitscope-fit decay.csv --model "a*exp(-k*x) + c"
   fitscope-fit run*.csv --model "a*exp(-k*x) + c" --share k --table results.csv
@@ -41,7 +40,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
 
 
 def options_of(arguments: Namespace) -> Options:
-    settings = {name: value for name in _SETTINGS if (value := getattr(arguments, name)) is not None}
+    settings = {name: value for name in SETTINGS if (value := getattr(arguments, name)) is not None}
     return Options(
         arguments.method, settings, arguments.project, arguments.check, arguments.max_steps, arguments.seed
     )
@@ -95,7 +94,7 @@ def _add_parameters(parser: ArgumentParser) -> None:
 def _add_method(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("method")
     group.add_argument("--method", default=AUTO, metavar="NAME", help=", ".join([AUTO, *OPTIMIZERS]))
-    for name, setting in _SETTINGS.items():
+    for name, setting in SETTINGS.items():
         option, meaning = f"--{name.replace('_', '-')}", setting.help.replace("%", "%%")
         group.add_argument(option, type=float, metavar="N", help=meaning)
     group.add_argument("--project", action="store_true", help="solve the linear parameters at every step")

@@ -9,8 +9,8 @@ from fitscope.cli.values import parse_parameters
 from fitscope.data import Dataset, Table, read_table
 from fitscope.data.arguments import import_keywords
 from fitscope.data.dataset import symbols
+from fitscope.data.predictors import doubtful_columns, predictors_in
 from fitscope.errors import InputError
-from fitscope.formula import parse
 from fitscope.inference.arguments import weighting_of
 from fitscope.library import model_meant_by
 from fitscope.many.sets import Entry, Selection, Source, entries, other_columns
@@ -42,6 +42,11 @@ def read_entries(arguments: Namespace, progress: Progress) -> list[Entry]:
     if first is None:
         raise InputError(found[0].failure)
     _check_parameters(blank, first.model().parameters)
+    if doubtful := doubtful_columns(first.model()):
+        raise InputError(
+            f"{doubtful[0]} could be a parameter, or the column of that name. "
+            f'To fit it, add --start {doubtful[0]}=1; for the column, write it in quotes: "{doubtful[0]}".'
+        )
     return found
 
 
@@ -60,7 +65,7 @@ def _read_setup(blank: Setup, path: str, arguments: Namespace) -> tuple[Setup, t
     table = read_table(path, **import_keywords(arguments))
     known = ["x", *(symbol for symbol in symbols(table) if symbol not in blank.not_columns)]
     named = model_meant_by(blank.formula, known)
-    predictors = () if named else parse(blank.formula, known).variables
+    predictors = () if named else tuple(p for p in predictors_in(blank.formula, table) if p in known)
     wants_all = arguments.y == [ALL] and ALL not in table.names
     columns = () if wants_all else tuple(name for text in arguments.y for name in _columns(table, text))
     dataset = _choose(table, arguments, columns, predictors)

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitscope.arrays import Indices
 from fitscope.data.block import Block, find_block
-from fitscope.data.cells import EMPTY, MISSING, QUANTITY, TEXT, code_of
+from fitscope.data.cells import EMPTY, MISSING, PLAIN, QUANTITY, TEXT, code_of
 from fitscope.data.columns import ColumnReader
 from fitscope.data.damage import check_commas, check_complete, unplaceable_rows
 from fitscope.data.grid import Grid, grid_of
@@ -42,6 +42,13 @@ def assemble(
     if settings.separator is None and settings.header_row != 0:
         check_commas(grid, block, header)
     notes = _skipped_lines(grid, block, header) + unplaceable_rows(grid, block)
+    if (
+        settings.header_row is None
+        and header.rows
+        and (grid.codes[block.value_columns, header.rows[0]] >= PLAIN).all()
+    ):
+        line = f"Line {header.rows[0] + 1}, {grid.quote(header.rows[0])},"
+        notes.append(f"{line} was read as the columns' names. If it is data, set the header row to 0.")
     reader = ColumnReader(grid, block.rows, settings)
     indices = _table_columns(reader, header, notes)
     written = [unicodedata.normalize("NFC", header.of(index)[0]) for index in indices]

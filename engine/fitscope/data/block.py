@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fitscope.arrays import Indices, Mask
+from fitscope.arrays import Array, Indices, Mask
 from fitscope.data.cells import DATE, EMPTY, MISSING, PLAIN, QUANTITY, TEXT, Codes
 from fitscope.data.grid import Grid
 
@@ -93,6 +93,12 @@ def _commonest_pattern(kinds: Codes) -> Codes | None:
     return np.frombuffer(best, np.uint8) if scores[best] > 0 else None
 
 
+def _leads_evenly(column: Array) -> bool:
+    """Whether the first value is a step before the second, as in an x that is already running."""
+    first, second = np.diff(column[:3])
+    return bool(first != 0 and abs(first - second) <= 0.5 * abs(second))
+
+
 class _Rows:
     """How each line of a grid compares with the table's pattern."""
 
@@ -169,13 +175,17 @@ class _Rows:
         steps = np.diff(values[:, 0])
         if len(rows) < 3 or not steps.size or (codes[:, 0] != PLAIN).any():
             return False
-        if (steps != 1).any():
-            return bool(values[0, 0] == len(rows) - 1 and (codes[:, 1:] > PLAIN).all())
         below = values[:, 1:]
+        is_whole, has_mark = below == np.round(below), codes[:, 1:] > PLAIN
+        # Where other whole numbers are written 2.0, a bare first row is of another kind.
+        is_set_apart = bool((is_whole & has_mark).any())
+        if _leads_evenly(values[0]) and not is_set_apart:
+            return False
+        if (steps != 1).any():
+            return bool(values[0, 0] == len(rows) - 1 and has_mark.all())
         if not self.grid.separator or len(steps) > 1 or self.pattern[0] == TEXT:
-            return bool((below != np.round(below)).mean() > 0.5) and len(self.pattern) > 2
-        # Two columns that start with 0, 1 are usually data, unless other whole numbers are written 2.0.
-        return bool((codes[:, 1:] > PLAIN).all() and (below == np.round(below)).any())
+            return bool(is_whole.mean() < 0.5) and len(self.pattern) > 2
+        return is_set_apart and bool(has_mark.all())  # two columns that start with 0, 1 are usually data
 
     def footer_length(self, rows: Indices) -> int:
         """How many trailing rows are totals or settings."""

@@ -1,6 +1,7 @@
 """Reading a file into a table."""
 
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 from fitscope.data import limits
@@ -35,6 +36,8 @@ def read_table(
 
 
 def read_file(path: str | Path, settings: ImportSettings, progress: Progress = unwatched) -> Table:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"A table is read from the path of a file, not from a {type(path).__name__}.")
     path = Path(path).expanduser()
     try:
         table = _read(path, settings, progress)
@@ -43,7 +46,7 @@ def read_file(path: str | Path, settings: ImportSettings, progress: Progress = u
     except AmbiguousReading as error:
         raise AmbiguousReading(f"{path.name} is ambiguous. {error}", error.setting) from error
     except InputError as error:
-        raise InputError(f"Cannot read {path.name}. {error}") from error
+        raise InputError(f"Cannot read {path.name or path.absolute()}. {error}") from error
     return replace(table, source=str(path.absolute()))
 
 

@@ -29,7 +29,7 @@ def fitted_expression(result: Result, *, rounded: bool) -> Node:
     """
     curve = result.problem.curve
     sample = result.problem.subset(scattered(result.problem.n_points, _POINTS_COMPARED))
-    own = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
+    own = curve.known(result.values)
     with np.errstate(all="ignore"):
         exact = curve.at(result.values, sample.variables)
         scatter = np.median(np.abs(exact - sample.y))

@@ -3,8 +3,6 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from fitscope.arrays import Indices
 from fitscope.data import Dataset
 from fitscope.drawing import Viewport
@@ -46,8 +44,7 @@ class Subject:
     @property
     def rows(self) -> Indices:
         """The rows of the data that were fitted."""
-        problem = self.result.problem
-        return np.arange(problem.n_points) if problem.source_rows is None else problem.source_rows
+        return self.result.problem.rows
 
     @property
     def warning(self) -> str:

@@ -5,7 +5,7 @@ from fitscope.formula.expression import Node, apply, number, ordered, substitute
 from fitscope.formula.model import Model, parse, parse_model
 from fitscope.formula.render import to_text
 from fitscope.formula.tape import evaluate
-from fitscope.formula.tokens import FormulaError, mentioned_names, renamed
+from fitscope.formula.tokens import FormulaError, renamed
 
 __all__ = [
     "FormulaError",
@@ -16,7 +16,6 @@ __all__ = [
     "evaluate",
     "is_linear",
     "linear_names",
-    "mentioned_names",
     "number",
     "ordered",
     "parse",

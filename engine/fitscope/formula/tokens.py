@@ -91,18 +91,10 @@ def _stray_character(character: str) -> str:
     return advice.get(character, f"A formula cannot contain {character!r}.")
 
 
-def mentioned_names(text: str) -> set[str]:
-    """The names on the right-hand side of a formula, which need not be complete."""
-    return {name for name, _ in _names(text.rpartition("=")[2])}
-
-
 def renamed(text: str, names: Mapping[str, str]) -> str:
     """The formula as it was typed, which need not be complete, with some of its names changed."""
-    for name, (start, end) in reversed(_names(text)):
-        text = text[:start] + names.get(name, text[start:end]) + text[end:]
+    for found in reversed(list(_PATTERN.finditer(text.translate(_SAME_SIGN)))):
+        kind = "quoted" if found["quoted"] else "name"
+        if found[kind] in names:
+            text = text[: found.start(kind)] + names[found[kind]] + text[found.end(kind) :]
     return text
-
-
-def _names(text: str) -> list[tuple[str, tuple[int, int]]]:
-    matches = _PATTERN.finditer(text.translate(_SAME_SIGN))
-    return [(m[kind], m.span()) for m in matches if (kind := m.lastgroup) in ("name", "quoted")]

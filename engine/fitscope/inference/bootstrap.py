@@ -44,7 +44,7 @@ def bootstrap(result: Result, samples: int, level: float, seed: int, progress: P
     curve = result.problem.curve
     estimates = [e for e in parameter_estimates(result, level) if e.name not in curve.held]
     fitted = _refits(result, samples, np.random.default_rng(as_count("seed", seed)), progress)
-    known = {**dict(zip(curve.names, fitted.T, strict=True)), **curve.held}
+    known = curve.known(fitted)
     columns = evaluate([curve.reported[e.name] for e in estimates], known)
     drawn = {e.name: np.broadcast_to(c, len(fitted)).copy() for e, c in zip(estimates, columns, strict=True)}
     return Bootstrap(drawn, {e.name: _interval(e, drawn[e.name], level) for e in estimates})

@@ -14,6 +14,7 @@ from fitscope.words import name_rows
 
 _UNLIKELY = 1e-3
 """Chi-square contradicts the sigmas when it lies this far into either tail."""
+_SIGMAS = "the given sigmas"
 _ENOUGH_COUNTS = 5
 """Only bins that expect so many counts follow the chi-square distribution."""
 
@@ -56,9 +57,13 @@ def chi_square_sentence(problem: Problem, values: Array, degrees_of_freedom: int
         residuals = residuals[problem.curve.at(values, problem.variables) >= _ENOUGH_COUNTS]
         dof -= problem.n_points - len(residuals)
     reduced = float(residuals @ residuals) / dof if dof > 0 else math.nan
+    return contradiction(reduced, dof, "Poisson noise" if is_poisson else _SIGMAS)
+
+
+def contradiction(reduced: float, dof: float, claim: str = _SIGMAS) -> str | None:
+    """A sentence, if this reduced chi-square is too far from 1."""
     if not _is_unlikely(reduced, dof):
         return None
-    claim = "Poisson noise" if is_poisson else "the given sigmas"
     opening = f"The reduced chi-square is {significant(reduced, 3)}, which contradicts {claim}"
     if reduced < 1:
         return f"{opening}: the points scatter less than that, so the errors are probably too large."

@@ -129,9 +129,7 @@ def _expression(name: str, formula: str, known: dict[str, Node]) -> Node:
 
 def _estimate(result: Result, name: str, expression: Node, level: float) -> Estimate:
     curve = result.problem.curve
-    value = float(
-        evaluate([expression], {**dict(zip(curve.names, result.values, strict=True)), **curve.held})[0]
-    )
+    value = float(evaluate([expression], curve.known(result.values))[0])
     if not math.isfinite(value):
         return Estimate(
             name, value, math.inf, -math.inf, math.inf, "It has no finite value at the fitted parameters."

@@ -11,8 +11,7 @@ from fitscope.problem import Problem
 from fitscope.problem.orthogonal import Orthogonal
 from fitscope.problem.robust import TUNING, Pilot, Robust
 from fitscope.problem.weighting import Loss
-from fitscope.progress import unwatched
-from fitscope.search import best_fit
+from fitscope.search import best_values
 
 _MOST_POINTS = 2_000
 _NORMAL_MEDIAN = 0.6744897501960817
@@ -51,16 +50,8 @@ def _pilot_fit(known: _Known) -> Pilot:
     trials = [plain]
     if len(problem.names) + 1 < len(calm := _without_spikes(plain)) < problem.n_points:
         trials.append(plain.subset(calm))
-    pilots = [_refine(problem, _least_squares(trial)) for trial in trials]
+    pilots = [_refine(problem, best_values(trial, {}, 0)) for trial in trials]
     return min(pilots, key=lambda pilot: pilot.noise)
-
-
-def _least_squares(problem: Problem) -> Array:
-    if not problem.names:
-        return np.zeros(0)
-    point = best_fit(problem, {}, 0, unwatched)
-    params = (point.problem or problem).curve.params(point.values)
-    return np.array([params[name] for name in problem.names])
 
 
 def _without_spikes(problem: Problem) -> Indices:

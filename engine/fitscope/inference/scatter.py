@@ -72,7 +72,7 @@ class Scatter:
         if self.robust is None:
             return np.zeros(0, dtype=np.intp)
         points = np.flatnonzero(np.abs(self._unsoftened) > OUTLIER_SIGMAS * self.robust.noise)
-        return points if self.problem.source_rows is None else self.problem.source_rows[points]
+        return self.problem.rows[points]
 
     @np.errstate(all="ignore")
     def informative(self) -> Problem:

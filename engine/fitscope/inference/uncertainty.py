@@ -78,7 +78,7 @@ class Uncertainty:
         names = self._problem.names
         if list(expressions) == [symbol(name) for name in names]:
             return np.eye(len(names))
-        known = {**dict(zip(names, self._values, strict=True)), **self._problem.curve.held}
+        known = self._problem.curve.known(self._values)
         slopes = evaluate([derivative(node, name) for node in expressions for name in names], known)
         return np.reshape(slopes, (len(expressions), len(names)))
 

@@ -80,7 +80,7 @@ def _with_every_start(setup: Setup) -> Setup:
 def _size_at(setup: Setup, x: float, y: float) -> tuple[float, float]:
     """The height of the click above the present curve, and the width of what the curve misses there."""
     problem, data = setup.problem(), setup.dataset
-    along = data.x_values if problem.source_rows is None else data.x_values[problem.source_rows]
+    along = data.x_values[problem.rows]
     start = setup.start()
     curve = problem.curve.at(np.array([start[name] for name in problem.names]), problem.variables)
     order = np.flatnonzero(np.isfinite(along + curve))

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.errors import InputError
 from fitscope.formula import Node, evaluate, substitute, symbol
 from fitscope.library.catalogue import shape_of, written_out
 from fitscope.library.peaks import Profile, measure_peak
@@ -50,11 +49,7 @@ class Component:
 
     def predict(self, x: Predictors) -> Array:
         """This term alone. `x` is an array, or the predictors by name where there are several."""
-        variables = as_variables(x)
-        if list(variables) == ["x"] and len(self.variables) == 1:
-            variables = dict.fromkeys(self.variables, variables["x"])
-        if missing := self.variables - variables.keys():
-            raise InputError(f"{self.name} needs a value of {min(missing)}: pass the predictors by name.")
+        variables = as_variables(x, self.variables)
         (y,) = evaluate([self.term], {**variables, **self.known})
         return np.asarray(y + np.zeros(np.broadcast_shapes(*(v.shape for v in variables.values()))))
 
@@ -63,7 +58,7 @@ def components(result: Result, progress: Progress = unwatched) -> list[Component
     """The terms in their written order. Beside other terms, the polynomial ones count as one baseline."""
     curve = result.problem.curve
     variables = frozenset(curve.model.variables)
-    known = {**dict(zip(curve.names, result.values.tolist(), strict=True)), **curve.held}
+    known = curve.known(result.values)
     in_free_names = {symbol(name): node for name, node in curve.reported.items()}
     terms = additive_terms(curve.model.expression)
     shaped = [term for term in terms if not is_polynomial(term, variables)] or terms

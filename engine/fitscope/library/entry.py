@@ -11,7 +11,7 @@ from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import Model, evaluate, parse_model
 from fitscope.problem import Problem, build_problem
-from fitscope.problem.inputs import Predictors, as_number, as_variables
+from fitscope.problem.inputs import Predictors, as_number, by_name
 from fitscope.project.setup import Parameter, Setup
 
 OWN_FAMILY = "My models"
@@ -83,7 +83,7 @@ class LibraryModel:
 
     def problem(self, x: Predictors, y: ArrayLike, **keywords: Any) -> Problem:
         """`build_problem` for this model."""
-        model, variables, keywords = self.stated(as_variables(x), keywords)
+        model, variables, keywords = self.stated(by_name(x), keywords)
         return build_problem(model, variables, y, **keywords)
 
     def stated(
@@ -96,7 +96,7 @@ class LibraryModel:
         if missing := [name for name in model.variables if name not in variables]:
             raise InputError(f"{self.name} needs a predictor called {missing[0]}.")
         own = Setup(formula=self.formula, parameters=self.constraints).constraints()
-        given: dict[str, Any] = {kind: keywords.pop(kind, None) or {} for kind in own}
+        given: dict[str, Any] = {kind: {} if keywords.get(kind) is None else keywords[kind] for kind in own}
         if all(isinstance(names, Mapping) for names in given.values()):
             overruled = set().union(*given.values())
             given = {k: {n: v for n, v in own[k].items() if n not in overruled} | dict(given[k]) for k in own}

@@ -4,7 +4,7 @@ Every model is searched on a sample of the data. Only the leaders are then fitte
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,7 +24,7 @@ from fitscope.library.shortlist import Trial, shortlist
 from fitscope.optimizers.method import Point
 from fitscope.options import DEFAULT_SEED, Options
 from fitscope.problem import Problem
-from fitscope.problem.inputs import Predictors
+from fitscope.problem.inputs import Predictors, by_name
 from fitscope.progress import Progress, portion, unwatched
 from fitscope.project.setup import Setup
 from fitscope.result import Result
@@ -75,7 +75,7 @@ def suggest(
         raise InputError(
             f"suggest takes no {min(stray)}. Of fit's keywords it takes {', '.join(_WEIGHTING)}."
         )
-    if isinstance(x, Mapping) and len(x) > 1 and "x" not in x:
+    if len(given := by_name(x)) > 1 and "x" not in given:
         raise InputError("The library's models have one predictor. Pass it alone, or call it x.")
     data = find_model(_PLAINEST).problem(x, y, **keywords)
     if data.source_rows is not None:  # even the model that does not use x leaves out the rows that lack one

@@ -1,20 +1,12 @@
 """Splits a formula into the terms that it adds up."""
 
 from fitscope.formula import Node, ordered
+from fitscope.search.structure import addends
 
 
 def additive_terms(expression: Node) -> list[Node]:
     """The terms in their written order, each with its sign. A product is one term, whatever it brackets."""
-    terms, stack = [], [(expression, False)]
-    while stack:
-        node, negative = stack.pop()
-        if node.op in ("add", "sub"):
-            stack += [(node.args[1], negative ^ (node.op == "sub")), (node.args[0], negative)]
-        elif node.op == "neg":
-            stack.append((node.args[0], not negative))
-        else:
-            terms.append(-node if negative else node)
-    return terms
+    return [term if sign > 0 else -term for term, sign in addends(expression)]
 
 
 def is_polynomial(term: Node, variables: frozenset[str]) -> bool:

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
+from fitscope.api import sorted_keywords
 from fitscope.many.bar import terminal_bar
 from fitscope.many.curves import read_curves
 from fitscope.many.fitting import Request, fit_members
 from fitscope.many.results import ManyResult
 from fitscope.many.stacking import fit_stacked, template
 from fitscope.options import Options
-from fitscope.problem import build_problem
 from fitscope.problem.inputs import Predictors
 from fitscope.progress import Progress
 
@@ -43,11 +42,9 @@ def fit_many(
 
     Long work goes to all cores, or to `executor`. Without `progress`, a terminal shows a bar.
     """
-    stated, chosen = (
-        {name: keywords.pop(name) for name in signature(taker).parameters if name in keywords}
-        for taker in (build_problem, Options)
-    )
-    options = Options(settings=keywords, **chosen)
+    chosen = {name: keywords.pop(name) for name in keywords.keys() & vars(Options()).keys() - {"settings"}}
+    stated, settings = sorted_keywords(keywords)
+    options = Options(settings=settings, **chosen)
     labels, curves = read_curves(model, x, ys, groups, start, stated)
     shared = (shared,) if isinstance(shared, str) else tuple(shared)
     with terminal_bar("Fitting") if progress is None else nullcontext(progress) as watch:

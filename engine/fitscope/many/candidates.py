@@ -12,17 +12,7 @@ from fitscope.formula import substitute, symbol
 from fitscope.many.member import SETBACKS
 from fitscope.problem import Problem
 from fitscope.progress import Progress
-from fitscope.search import best_fit
-from fitscope.step import Step
-
-
-def best_values(problem: Problem, start: Mapping[str, float], seed: int, progress: Progress) -> Array:
-    """The free parameters of the best fit that the search finds, as the user wrote them."""
-    if not problem.names:
-        return np.zeros(0)
-    known = {name: start[name] for name in problem.names if name in start}
-    params = Step(problem, 0, best_fit(problem, known, seed, progress)).params
-    return np.array([params[name] for name in problem.names])
+from fitscope.search import best_values
 
 
 def candidates(

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitscope.arrays import EPS, Array
 from fitscope.formula import is_linear
+from fitscope.inference.description import contradiction
 from fitscope.inference.scatter import Scatter
 from fitscope.inference.statistics import residual_sum
 from fitscope.inference.uncertainty import Uncertainty
@@ -65,11 +66,10 @@ def _errors(coupled: Coupled, progress: Progress) -> tuple[list[dict[str, float]
     wholes = [
         Linearization.of_root(p.linearize(values).root) for p, values in zip(plain, points, strict=True)
     ]
-    freedom = coupled.n_points - len(coupled.values) - sum(len(part.own) for part in coupled.parts)
     variance = 0.0
     for scatter, whole in zip(scatters, wholes, strict=True):
         share = scatter.problem.n_points / coupled.n_points
-        variance += share * scatter.variances(whole.rss, share * freedom).parameters
+        variance += share * scatter.variances(whole.rss, share * coupled.degrees_of_freedom).parameters
     errors = []
     for problem, values, informed in zip(plain, points, _informed(wholes, len(coupled.values)), strict=True):
         progress(1.0)
@@ -97,7 +97,7 @@ def _informed(wholes: Sequence[Linearization], count: int) -> list[Linearization
 def _loose(coupled: Coupled, errors: Mapping[str, float], variance: float, progress: Progress) -> list[str]:
     """The shared parameters that are redundant, or that fit as well on their way to infinity."""
     problem, here, values = coupled.problems[0], coupled.here, coupled.values
-    if coupled.n_points <= len(values) + sum(len(part.own) for part in coupled.parts):
+    if coupled.degrees_of_freedom <= 0 and problem.scale_errors:
         return list(coupled.names)
     step = np.abs(here.newton_step((coupled.lower < values) & (values < coupled.upper)))
     is_level = step * here.norms <= 1e-5 * math.sqrt(here.rss) + 100 * EPS * coupled.data_norm
@@ -154,16 +154,29 @@ def _judge_shared(solution: Solution, loose: Sequence[str], is_checked: bool) ->
     if not solution.descent.is_settled:
         advice = f"{total}, and it was still falling at the limit of steps. Allow more, or add bounds."
         return Judgement(Verdict.UNFINISHED, "The global fit is not finished.", advice)
+    if beside := coupled.lower_neighbour():
+        fall = "from {} to {}".format(*wording.apart(coupled.here.rss, beside.here.rss))
+        advice = f"The total sum of squares falls {fall} close by. Start elsewhere, or give no start."
+        return Judgement(Verdict.UNFINISHED, "The global fit has stalled short of a minimum.", advice)
     if loose:
         headline = f"The data sets do not determine the shared {listed(loose)}."
         advice = "Other values fit as well. Lock or bound a parameter, simplify the model or add data."
         return Judgement(Verdict.UNDETERMINED, headline, advice, undetermined=tuple(loose))
     on_bound = (coupled.values <= coupled.lower) | (coupled.values >= coupled.upper)
     notes = tuple(f"{coupled.names[i]} rests on a bound." for i in np.flatnonzero(on_bound))
+    notes += _noise_notes(coupled)
     total += f" over {counted(len(coupled.parts), 'data set')} that share {listed(coupled.names)}."
     if is_checked:
         return Judgement(Verdict.BEST, "Best global fit found.", f"{total} {wording.SEARCHED}", (), notes)
     return Judgement(Verdict.CONVERGED, "At a minimum.", f"{total} {wording.UNCHECKED}", (), notes)
+
+
+def _noise_notes(coupled: Coupled) -> tuple[str, ...]:
+    """Sets with parameters of their own are each tested against their sigmas. Without any, all are as one."""
+    problem, dof = coupled.problems[0], coupled.degrees_of_freedom
+    if problem.scale_errors or problem.misfit or dof <= 0 or len(coupled.parts[0].own):
+        return ()
+    return tuple(filter(None, [contradiction(coupled.here.rss / dof, dof)]))
 
 
 def _judge_set(on_shared: Judgement, check: Result | None) -> Judgement:

@@ -58,6 +58,10 @@ class Coupled:
         self.values, self.parts = shared, self._parts(shared, own)
         self.here = _stacked(self.parts)
 
+    @property
+    def degrees_of_freedom(self) -> int:
+        return self.n_points - len(self.values) - sum(len(part.own) for part in self.parts)
+
     def linearize(self, values: Array) -> Linearization:
         if np.array_equal(values, self.values):
             return self.here
@@ -74,6 +78,24 @@ class Coupled:
     def loss_and_gradient(self, values: Array, rows: Indices | None = None) -> tuple[float, Array]:
         local = self.linearize(values)
         return local.rss / (2 * self.n_points), local.gradient / self.n_points
+
+    def lower_neighbour(self) -> "Coupled | None":
+        """A point beside this one with a lower loss. A level descent can end on a ridge, which has one."""
+        here = self.here
+        if not (math.isfinite(here.rss) and here.rss > (1e-8 * self.data_norm) ** 2):
+            return None
+        units = 1e-3 * np.where(here.norms > 0, math.sqrt(here.rss) / here.norms, np.abs(self.values) + 1)
+        units = np.where(self.values + units > self.upper, -units, units)
+        bends = np.array([self._moved(step).here.gradient - here.gradient for step in np.diag(units)]) * units
+        curvatures, axes = np.linalg.eigh(np.nan_to_num(bends + bends.T, posinf=0.0, neginf=0.0))
+        for size in (30, -30, 300, -300) if curvatures[0] < 0 else ():
+            if (beside := self._moved(size * axes[:, 0] * units)).here.rss < here.rss * (1 - 1e-6):
+                return beside
+        return None
+
+    def _moved(self, step: Array) -> "Coupled":
+        values = np.clip(self.values + step, self.lower, self.upper)
+        return Coupled(self.problems, values, [part.own for part in self.parts], self.tick)
 
     def _parts(self, shared: Array, own: Sequence[Array]) -> list[Part]:
         parts = []

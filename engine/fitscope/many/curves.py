@@ -15,12 +15,12 @@ from fitscope.formula import Model, parse_model
 from fitscope.library import model_meant_by
 from fitscope.many.member import Member
 from fitscope.problem import Problem, build_problem
-from fitscope.problem.inputs import as_array
+from fitscope.problem.inputs import as_array, by_name
 
 Rows = Array | list[Array]
 """One row for each data set: a list where their lengths differ."""
 
-PER_POINT = ("sigma", "x_sigma")
+PER_POINT = ("sigma", "x_sigma", "use")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def read_curves(
 ) -> tuple[list[str], Curves]:
     """The data sets' labels, and their data. `keywords` are those of `build_problem`."""
     stated = {name: value for name, value in keywords.items() if value is not None}
-    predictors = {str(name): column for name, column in x.items()} if isinstance(x, Mapping) else {"x": x}
+    predictors = by_name(x)
     if named := model_meant_by(model, predictors):
         parsed, predictors, stated = named.stated(predictors, stated)
     else:
@@ -80,7 +80,7 @@ def read_curves(
         raise InputError("There are no data sets to fit.")
     return labels, Curves(
         parsed,
-        {name: spread(name, column) for name, column in predictors.items()},
+        {name: spread(name, predictors[name]) for name in parsed.variables or list(predictors)[:1]},
         ys,
         {name: spread(name, column) for name, column in per_point.items()},
         _one_each("start", {} if start is None else start, len(labels)),

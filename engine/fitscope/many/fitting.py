@@ -10,7 +10,6 @@ import numpy as np
 
 from fitscope.errors import InputError
 from fitscope.formula import Model
-from fitscope.many.candidates import best_values
 from fitscope.many.conclusion import conclude
 from fitscope.many.coupled import joined
 from fitscope.many.member import SETBACKS, Member, check_any_fitted, fit_each
@@ -21,6 +20,7 @@ from fitscope.problem import Problem, build_problem
 from fitscope.problem.inputs import check_names
 from fitscope.progress import Progress
 from fitscope.run import checked_start
+from fitscope.search import best_values
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -7,6 +7,7 @@ import numpy as np
 
 from fitscope.arrays import EPS, Array, Indices, Mask
 from fitscope.formula import derivative, evaluate
+from fitscope.inference.description import contradiction
 from fitscope.many.curves import Curves
 from fitscope.optimizers.batch import Batch, descend
 from fitscope.problem import Problem
@@ -54,14 +55,11 @@ def messages_of(example: Problem, rss: Array, n_points: Indices) -> list[str]:
     """The message of each clean curve."""
     messages = [f"At a minimum. {UNCHECKED}"] * len(rss)
     if not example.scale_errors:
-        with np.errstate(all="ignore"):
-            freedom = n_points - len(example.names)
-            # Wilson and Hilferty: the cube root of a reduced chi-square is close to normal.
-            spread = 2 / (9 * freedom)
-            surprise = (np.cbrt(rss / freedom) - 1 + spread) / np.sqrt(spread)
-        for i in np.flatnonzero((np.abs(surprise) > 3.3) & (freedom > 0)):
-            doubt = "the model is wrong or sigma too small" if surprise[i] > 0 else "sigma is too large"
-            messages[i] += f" The reduced chi-square is {rss[i] / freedom[i]:.3g}, so {doubt}."
+        for i, (total, dof) in enumerate(
+            zip(rss.tolist(), (n_points - len(example.names)).tolist(), strict=True)
+        ):
+            if dof > 0 and (remark := contradiction(total / dof, dof)):
+                messages[i] += f" {remark}"
     return messages
 
 
@@ -70,7 +68,7 @@ def _stacked(example: Problem, curves: Curves) -> tuple[Problem, Indices, Mask]:
     y = np.asarray(curves.ys)
     variables = {name: np.asarray(curves.variables[name]) for name in example.variables}
     sigma = None if example.sigma is None else np.asarray(curves.per_point["sigma"])
-    usable = np.ones(y.shape, dtype=bool)
+    usable = np.asarray(curves.per_point["use"]) == 1 if "use" in curves.per_point else np.ones(y.shape, bool)
     is_sound = np.ones(len(y), dtype=bool) if sigma is None else ~(sigma <= 0).any(axis=1)
     for column in (y, *variables.values(), *([] if sigma is None else [sigma])):
         if not (finite := np.isfinite(column)).all():
@@ -143,7 +141,7 @@ def _is_parabolic(
 def _reported(problem: Problem, values: Array, covariance: Array) -> tuple[Array, Array]:
     """All of the model's parameters, the locked and tied ones too, and their standard errors."""
     nodes, names = list(problem.curve.reported.values()), problem.names
-    known = {**dict(zip(names, values.T[..., None], strict=True)), **problem.curve.held}
+    known = problem.curve.known(values[None])
     found = evaluate([*nodes, *(derivative(node, name) for node in nodes for name in names)], known)
     table = np.hstack([np.broadcast_to(column, (len(values), 1)) for column in found])
     slopes = table[:, len(nodes) :].reshape(len(values), len(nodes), len(names))

@@ -13,7 +13,7 @@ import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
-from fitscope.many.candidates import best_values, candidates
+from fitscope.many.candidates import candidates
 from fitscope.many.coupled import Coupled, held_at
 from fitscope.many.member import SETBACKS
 from fitscope.many.workers import each
@@ -23,6 +23,7 @@ from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
 from fitscope.result import Result
 from fitscope.run import Run
+from fitscope.search import best_values
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -21,3 +21,4 @@ OPTIMIZERS: dict[str, Method] = {
         nelder_mead.METHOD,
     )
 }
+SETTINGS = {setting.name: setting for method in OPTIMIZERS.values() for setting in method.settings}

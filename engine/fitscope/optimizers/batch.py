@@ -100,7 +100,6 @@ class Descent:
         self.promised = np.zeros(len(starts))
         """The fall in rss that each member's last step promised, corrected for its damping."""
         self._damping = np.full(len(starts), 1e-2 if project else 1e-3)
-        self._stiffness = np.zeros(starts.shape)
 
     @property
     def rss(self) -> Array:

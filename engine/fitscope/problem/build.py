@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,15 @@ from fitscope.arrays import Array, Indices, Mask
 from fitscope.errors import InputError
 from fitscope.formula import Model, parse, parse_model, substitute, symbol
 from fitscope.problem.curve import Curve
-from fitscope.problem.inputs import Predictors, as_array, as_number, as_variables, check_names
+from fitscope.problem.inputs import (
+    Predictors,
+    as_array,
+    as_mask,
+    as_number,
+    as_variables,
+    by_name,
+    check_names,
+)
 from fitscope.problem.misfits import with_loss, with_weights, with_x_errors
 from fitscope.problem.problem import Problem
 from fitscope.problem.weighting import Loss, Weights, as_choice
@@ -21,6 +30,10 @@ Bounds = Mapping[str, tuple[float | None, float | None]]
 
 _LARGEST = 1e150
 """Beyond this, or below its reciprocal, a sum of squares leaves the range of a float."""
+_LARGEST_WEIGHTED = 1e250
+"""A sigma can bring y within `_LARGEST`, but the parameters and their steps are still of y's own size."""
+_LONGEST_COPIED = 200_000
+"""Beyond this many points a copy would be a large part of the time and memory of a fit."""
 
 
 def build_problem(
@@ -37,22 +50,20 @@ def build_problem(
     x_sigma: ArrayLike | None = None,
     loss: str = Loss.SQUARED,
     loss_scale: float | None = None,
-    use: Mask | None = None,
+    use: ArrayLike | None = None,
 ) -> Problem:
     """Rows outside `use`, and rows with an empty (NaN) cell, are left out."""
-    variables = as_variables(x)
     if not isinstance(model, Model):
-        model = parse_model(model, variables)
-    curve = build_curve(model, fixed or {}, tied or {})
-    # A constant model still needs one variable, to give its curve a length.
-    variables = {name: variables[name] for name in model.variables or list(variables)[:1]}
+        model = parse_model(model, by_name(x))
+    curve = build_curve(model, _named("fixed", fixed, '{"c": 0}'), _named("tied", tied, '{"s2": "s1"}'))
+    variables = as_variables(x, model.variables)
     columns = {**variables, " y": as_array("y", y)}
     for name, given in (("sigma", sigma), ("x_sigma", x_sigma)):
         if given is not None:
             deviations = as_array(name, given)
             columns[f" {name}"] = deviations if deviations.ndim else np.full(columns[" y"].shape, deviations)
-    kept, rows = _usable_rows(columns, use)
-    lower, upper = _box(curve, bounds or {})
+    kept, rows = _usable_rows(columns, None if use is None else as_mask("use", use))
+    lower, upper = _box(curve, _named("bounds", bounds, '{"k": (0, 10)}'))
     predictors = {name: kept[name] for name in variables}
     problem = Problem(
         curve, predictors, kept[" y"], kept.get(" sigma"), lower, upper, rows, bool(scale_errors)
@@ -66,11 +77,9 @@ def build_problem(
 
 
 def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str]) -> Curve:
-    _check_mapping("fixed", fixed, '{"c": 0}')
-    _check_mapping("tied", tied, '{"s2": "s1"}')
     check_names("fixed", fixed, model.parameters)
     check_names("A tie", tied, model.parameters)
-    ties = {name: parse(text, ()).expression for name, text in tied.items()}
+    ties = {name: parse(str(text), ()).expression for name, text in tied.items()}
     reported = {name: symbol(name) for name in model.parameters}
     expression = model.expression
     if ties:
@@ -90,13 +99,13 @@ def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str
     return Curve(model, expression, names, held, reported)
 
 
-def _check_mapping(what: str, given: object, example: str) -> None:
-    if not isinstance(given, Mapping):
+def _named(what: str, given: Mapping[str, Any] | None, example: str) -> Mapping[str, Any]:
+    if not isinstance(given, Mapping | None):
         raise InputError(f"{what} must go by the parameters' names, such as {example}.")
+    return given or {}
 
 
 def _box(curve: Curve, bounds: Bounds) -> tuple[Array, Array]:
-    _check_mapping("bounds", bounds, '{"k": (0, 10)}')
     check_names("bounds", bounds, curve.model.parameters)
     lower, upper = np.full(len(curve.names), -math.inf), np.full(len(curve.names), math.inf)
     for name, pair in bounds.items():
@@ -120,7 +129,7 @@ def _box(curve: Curve, bounds: Bounds) -> tuple[Array, Array]:
 
 def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str, Array], Indices | None]:
     length = columns[" y"].size
-    for name, column in columns.items():
+    for name, column in (columns if use is None else {**columns, " use": use}).items():
         if column.ndim != 1:
             advice = 'Give several predictors by name: {"x1": ..., "x2": ...}.' * (name == "x")
             raise InputError(f"{name.strip()} must be one column, but has shape {column.shape}. {advice}")
@@ -135,8 +144,14 @@ def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str,
                 raise InputError(f"{name.strip()} is infinite in {where}. Correct it or leave it out.")
             keep = finite if keep is None else keep & finite
     if keep is None or keep.all():
-        return {name: np.ascontiguousarray(column) for name, column in columns.items()}, None
+        return {name: _own(column) for name, column in columns.items()}, None
     return {name: column[keep] for name, column in columns.items()}, np.flatnonzero(keep)
+
+
+def _own(column: Array) -> Array:
+    """A result reads its data later, when a loop may have refilled the caller's array."""
+    is_at_risk = column.flags.writeable and len(column) <= _LONGEST_COPIED
+    return column.copy() if is_at_risk else np.ascontiguousarray(column)
 
 
 def _check_counts(problem: Problem) -> None:
@@ -153,4 +168,11 @@ def _check_size(problem: Problem) -> None:
         size = problem.data_norm
     if size > _LARGEST or (size < 1 / _LARGEST and problem.y.any()):
         extreme = "large" if size > 1 else "small"
-        raise InputError(f"y is too {extreme} to square (beyond 1e±150). Express it in another unit.")
+        what, cure = (
+            ("y", "Express it in another unit") if problem.sigma is None else ("y/sigma", "Check sigma")
+        )
+        raise InputError(f"{what} is too {extreme} to square (beyond 1e±150). {cure}.")
+    if problem.sigma is not None and not 1 / _LARGEST_WEIGHTED < problem.sigma.min() < _LARGEST_WEIGHTED:
+        raise InputError(
+            "y and its sigma are beyond 1e±250, near a float's limit. Express them in another unit."
+        )

@@ -31,9 +31,13 @@ class Curve:
         names = tuple(name for name in self.names if name not in held)
         return replace(self, names=names, held={**self.held, **{k: np.float64(v) for k, v in held.items()}})
 
+    def known(self, values: Array) -> dict[str, Value]:
+        """The free and locked parameters by name, for `evaluate`. A batch gives each a row of values."""
+        return {**dict(zip(self.names, values.T, strict=True)), **self.held}
+
     def params(self, values: Array) -> dict[str, float]:
         """All of the model's parameters by name, the locked and tied ones too."""
-        known = {**dict(zip(self.names, values, strict=True)), **self.held}
+        known = self.known(values)
         if any(node.op != "symbol" or node.name != name for name, node in self.reported.items()):
             known = dict(zip(self.reported, evaluate(list(self.reported.values()), known), strict=True))
         return {name: float(known[name]) for name in self.reported}

@@ -4,11 +4,12 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, Mask
 from fitscope.errors import InputError
 
 Predictors = ArrayLike | Mapping[str, ArrayLike]
@@ -26,10 +27,29 @@ def as_array(name: str, data: ArrayLike) -> Array:
     return np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array)
 
 
-def as_variables(x: Predictors) -> dict[str, Array]:
-    if isinstance(x, Mapping):
-        return {str(name): as_array(str(name), column) for name, column in x.items()}
-    return {"x": as_array("x", x)}
+def by_name(x: Any) -> dict[str, Any]:
+    """The columns of a mapping or a data frame, not yet checked. Anything else is the one column x."""
+    if isinstance(x, Mapping) or (hasattr(x, "columns") and hasattr(x, "__getitem__")):
+        return {str(name): x[name] for name in getattr(x, "columns", x)}
+    return {"x": x}
+
+
+def as_variables(x: Predictors, needed: Collection[str]) -> dict[str, Array]:
+    """The predictors at which a curve is wanted. A plain array serves for a lone one of any name."""
+    given = by_name(x)
+    if list(given) == ["x"] and len(needed) == 1:
+        given = dict.fromkeys(needed, given["x"])
+    if missing := [name for name in needed if name not in given]:
+        raise InputError(f"The curve needs a value of {min(missing)}: pass the predictors by name.")
+    # A constant curve still needs one variable, to give it a length.
+    return {name: as_array(name, given[name]) for name in needed or list(given)[:1]}
+
+
+def as_mask(name: str, data: ArrayLike) -> Mask:
+    flags = data if isinstance(data, np.ndarray) and data.dtype == bool else as_array(name, data)
+    if flags.dtype != bool and not np.isin(flags, (0, 1)).all():
+        raise InputError(f"{name} must hold True or False for each row.")
+    return flags.astype(bool, copy=False)
 
 
 def as_number(what: str, value: object, *, finite: bool = True) -> float:

@@ -47,7 +47,7 @@ def with_x_errors(problem: Problem, x_sigma: Array) -> Problem:
     variables = list(problem.variables)
     if len(variables) > 1 and "x" not in variables:
         raise InputError("Errors in x need to know which predictor is x. Call it x in the formula.")
-    rows = np.arange(problem.n_points) if problem.source_rows is None else problem.source_rows
+    rows = problem.rows
     _refuse(problem, x_sigma[rows] < 0, "The sigma of x is negative in {}.")
     return replace(
         problem, source_rows=rows, misfit=Orthogonal("x" if "x" in variables else variables[0], x_sigma)
@@ -66,5 +66,4 @@ def with_loss(problem: Problem, loss: Loss, scale: float | None) -> Problem:
 
 def _refuse(problem: Problem, wrong: Mask, message: str) -> None:
     if wrong.any():
-        rows = np.flatnonzero(wrong) if problem.source_rows is None else problem.source_rows[wrong]
-        raise InputError(message.format(name_rows(rows)))
+        raise InputError(message.format(name_rows(problem.rows[wrong])))

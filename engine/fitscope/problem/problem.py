@@ -61,6 +61,11 @@ class Problem:
     def n_points(self) -> int:
         return int(self.y.shape[-1])
 
+    @property
+    def rows(self) -> Indices:
+        """Each point's index in the user's data."""
+        return np.arange(self.n_points) if self.source_rows is None else self.source_rows
+
     @cached_property
     def data_norm(self) -> float:
         heights = self.y if self.sigma is None else self.y / self.sigma

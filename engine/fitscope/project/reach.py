@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitscope.drawing import thinned
+from fitscope.arrays import thinned
 from fitscope.step import Step
 
 _SAMPLE = 2_000

@@ -14,7 +14,7 @@ from fitscope.errors import InputError
 from fitscope.formula import to_text
 from fitscope.history import History
 from fitscope.problem import Problem
-from fitscope.problem.inputs import Predictors, as_array, as_variables
+from fitscope.problem.inputs import Predictors, as_array, by_name
 from fitscope.problem.weighting import Loss, Weighting, Weights, as_choice
 from fitscope.progress import Progress, unwatched
 from fitscope.project.document import Document, Fit
@@ -37,7 +37,7 @@ def record_fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Fit:
     stated = {field.name: keywords[field.name] for field in fields(Weighting) if field.name in keywords}
     stated["weights"] = as_choice("weights", Weights, stated.get("weights", Weights.AUTO))
     stated["loss"] = as_choice("loss", Loss, stated.get("loss", Loss.SQUARED))
-    given = as_variables(x)
+    given = by_name(x)
     used = {name: given.get(name, next(iter(given.values()))) for name in run.problem.variables}
     dataset = _dataset(used, as_array("y", y), keywords)
     not_columns = frozenset(parsed.parameters).intersection(dataset.variables)

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from fitscope.arrays import Array, Indices
+from fitscope.arrays import Array, Indices, thinned
 from fitscope.data import Dataset
-from fitscope.drawing import thinned
 from fitscope.step import Step
 
 

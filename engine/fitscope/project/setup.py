@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from fitscope.data import Dataset
 from fitscope.errors import InputError
-from fitscope.formula import Model, parse_model
+from fitscope.formula import Model, parse, parse_model
 from fitscope.options import Options
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.weighting import Weighting
@@ -37,7 +37,12 @@ class Setup:
     weighting: Weighting = field(default_factory=Weighting)
 
     def model(self) -> Model:
-        return parse_model(self.formula, (v for v in self.dataset.variables if v not in self.not_columns))
+        """A formula that says x has no use for the x column's own name, so there that is a parameter."""
+        columns = self.dataset.variables
+        names = [name for name in columns if name not in self.not_columns]
+        if "x" in parse(self.formula, names).variables:
+            names = [name for name in names if name == "x" or columns[name] is not columns["x"]]
+        return parse_model(self.formula, names)
 
     def parameter(self, name: str) -> Parameter:
         return self.parameters.get(name, Parameter())

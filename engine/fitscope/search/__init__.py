@@ -17,7 +17,7 @@ from fitscope.search.hunt import Hunt
 from fitscope.search.recast import centre_polynomials, recast
 from fitscope.search.starting import rounded, sketched
 
-__all__ = ["best_fit", "find_pole", "find_undefined", "guess", "recast", "search", "sketch"]
+__all__ = ["best_fit", "best_values", "find_pole", "find_undefined", "guess", "recast", "search", "sketch"]
 
 _TYPICAL_STEPS = 20
 
@@ -41,6 +41,16 @@ def best_fit(
         progress(count / (count + _TYPICAL_STEPS))
         last = point
     return last
+
+
+def best_values(
+    problem: Problem, start: Mapping[str, float], seed: int, progress: Progress = unwatched
+) -> Array:
+    """The free parameters of the best fit as the user wrote them, even where the search recast them."""
+    known = {name: start[name] for name in problem.names if name in start}
+    best = best_fit(problem, known, seed, progress)
+    params = (best.problem or problem).curve.params(best.values)
+    return np.array([params[name] for name in problem.names])
 
 
 @np.errstate(all="ignore")

@@ -100,7 +100,7 @@ class Taste:
     def _periods(self, values: Array) -> Array:
         """Of the phases, and 1 in the other columns."""
         sample, periods = self.layout.sample, np.ones(values.shape)
-        known = {**dict(zip(sample.names, values.T, strict=True)), **sample.curve.held}
+        known = sample.curve.known(values)
         for name, period in zip(
             self.layout.phases, evaluate(list(self.layout.phases.values()), known), strict=True
         ):

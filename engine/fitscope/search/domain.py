@@ -33,9 +33,7 @@ class Pole(NamedTuple):
 
 
 def _at(problem: Problem, values: Array, nodes: list[Node], variables: Mapping[str, Value]) -> list[Value]:
-    return evaluate(
-        nodes, {**dict(zip(problem.names, values, strict=True)), **problem.curve.held, **variables}
-    )
+    return evaluate(nodes, {**problem.curve.known(values), **variables})
 
 
 def undefined_rows(problem: Problem, values: Array) -> Indices:
@@ -53,7 +51,7 @@ def find_undefined(problem: Problem, values: Array) -> Undefined | None:
     culprit = nodes[-1]
     while failed := [arg for arg in _operands_used(culprit, value) if not np.isfinite(value[arg])]:
         culprit = failed[0]
-    rows = rows if problem.source_rows is None else problem.source_rows[rows]
+    rows = problem.rows[rows]
     term, fate = to_text(culprit), "undefined" if np.isnan(value[culprit]) else "infinite"
     example = ("first at " if len(rows) > 1 else "") + _place(first)
     return Undefined(rows, term, f"{term} is {fate} in {name_rows(rows)} ({example}).")

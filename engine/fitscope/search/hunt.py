@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, thinned
 from fitscope.errors import InputError
 from fitscope.optimizers.method import Point
 from fitscope.problem import Problem
@@ -20,7 +20,7 @@ from fitscope.search.layout import Layout
 from fitscope.search.polish import polish, refined
 from fitscope.search.races import RESOLUTION
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
-from fitscope.search.sample import every_nth, sample_of
+from fitscope.search.sample import sample_of
 from fitscope.search.waves import Waves
 
 _SHOWN = 24
@@ -142,10 +142,10 @@ class Hunt:
     def _rescued(self, values: Array) -> Generator[Point, None, Array]:
         """Where the stand-in's best is outside the true domain: a search on the rows that object."""
         problem = self._problem
-        rows = every_nth(problem.n_points, 300)
+        rows = thinned(problem.n_points, 300)
         for _ in range(3):
             objecting = np.flatnonzero(~np.isfinite(problem.residuals(values)))
-            rows = np.union1d(rows, objecting[every_nth(len(objecting), 100)])
+            rows = np.union1d(rows, objecting[thinned(len(objecting), 100)])
             rows = rows[np.argsort(next(iter(problem.variables.values()))[rows])]
             exploration = Exploration(Layout(problem.subset(rows), self._waves), self._rng)
             yield from self._shown(exploration.run(self._start))

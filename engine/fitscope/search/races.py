@@ -95,7 +95,7 @@ class Races:
         columns = [layout.sample.names.index(name) for name in layout.phases]
         wanted = [problem.names[i] for i in (*columns, *np.flatnonzero(layout.linear))]
         steps = damped_steps(grams(problem, values, wanted), 0.0)
-        known = {**dict(zip(layout.sample.names, values.T, strict=True)), **problem.curve.held}
+        known = layout.sample.curve.known(values)
         periods = evaluate(list(layout.phases.values()), known)
         for column, step, period in zip(columns, steps.T, periods, strict=False):
             values[:, column] += np.arctan(2 * np.pi * step / period) * period / (2 * np.pi)

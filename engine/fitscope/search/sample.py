@@ -28,11 +28,6 @@ def sample_of(problem: Problem, waves: Waves, rng: np.random.Generator) -> Probl
     return in_order(_picked(problem, size, rng) if problem.n_points > 1.5 * size else problem)
 
 
-def every_nth(count: int, most: int) -> Indices:
-    """At most `most` of `count` rows, evenly spread, with the first and the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
-
-
 def in_order(problem: Problem) -> Problem:
     x = next(iter(problem.variables.values()))
     if (x[1:] >= x[:-1]).all():

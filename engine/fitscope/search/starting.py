@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, thinned
 from fitscope.problem import Problem
 from fitscope.search.layout import Layout
 from fitscope.search.moves import Proposer
 from fitscope.search.races import Races
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
-from fitscope.search.sample import every_nth, in_order
+from fitscope.search.sample import in_order
 from fitscope.search.waves import Waves
 
 _SKETCH_POINTS = 128
@@ -19,7 +19,7 @@ _DIGITS = range(2, 18)
 
 def sketched(problem: Problem, seed: int) -> Array:
     """The best of a few draws on a few points, with no descent."""
-    few = in_order(problem.subset(every_nth(problem.n_points, _SKETCH_POINTS)))
+    few = in_order(problem.subset(thinned(problem.n_points, _SKETCH_POINTS)))
     centred = centre_polynomials(few, SEARCHABLE)
     layout = Layout(centred.problem, Waves(centred.problem))
     drawn = Proposer(layout, np.random.default_rng(seed)).fresh(np.full(len(few.names), math.nan), 24, 1)
@@ -29,7 +29,7 @@ def sketched(problem: Problem, seed: int) -> Array:
 
 def rounded(problem: Problem, values: Array) -> Array:
     """Each value in the fewest digits that keep the curve close, and within easy reach of a local method."""
-    few = problem.subset(every_nth(problem.n_points, 4096))
+    few = problem.subset(thinned(problem.n_points, 4096))
     system = few.plain_system(values, slice(None), None, True)
     heights = (few.y - few.y.mean()) / (1.0 if few.sigma is None else few.sigma)
     allowed = 0.1 * (np.linalg.norm(heights) or few.data_norm) / math.sqrt(len(values))

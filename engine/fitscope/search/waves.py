@@ -126,8 +126,7 @@ class Waves:
 
     def cycles(self, values: Array) -> Mapping[Node, Array]:
         """The frequency of each wave, for each row of `values`."""
-        curve = self._problem.curve
-        known = {**dict(zip(curve.names, values.T, strict=True)), **curve.held, **self._ends}
+        known = {**self._problem.curve.known(values), **self._ends}
         phases = evaluate([node.args[0] for node in self.axis_of], known)
         pairs = zip(self.axis_of, phases, strict=True)
         return {node: np.abs(phase[1] - phase[0]) / PERIODS[node.op] for node, phase in pairs}

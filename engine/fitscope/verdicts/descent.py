@@ -26,10 +26,8 @@ def refit(problem: Problem, start: Array, steps: int, progress: Progress, enough
     """
 
     def descend(objective: Problem | Projected, values: Array) -> Array:
-        level, here = math.inf, objective.linearize(values)
-        if not (len(values) and np.isfinite(here.norms).all()):
-            return values
-        for point in islice(levenberg_marquardt(objective, values, {}, here), steps):
+        level = math.inf
+        for point in islice(levenberg_marquardt(objective, values, {}), steps if len(values) else 0):
             progress(0.0)
             values, before, level = point.values, level, point.rss or 0.0
             if before - level < enough:

@@ -6,7 +6,7 @@ levels off within the noise as it runs to infinity.
 """
 
 import math
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -87,8 +87,14 @@ def _overflowed(site: Site) -> tuple[str, ...]:
     """A runaway that only the range of a float has stopped: an amplitude at its very edge, then its term."""
     problem, size = site.problem, np.abs(site.values)
     at_edge = (size > _EXTREME) | ((size < 1 / _EXTREME) & (size * site.local.norms > site.blur))
-    edge = [problem.names[index] for index in np.flatnonzero(at_edge)]
-    term = frozenset[str]().union(*(derivative(problem.curve.expression, name).names for name in edge))
+    terms = {
+        name: derivative(problem.curve.expression, name).names for name in compress(problem.names, at_edge)
+    }
+    # A rate, or an amplitude with nothing in its term to make up for, is merely in an extreme unit.
+    edge = [
+        name for name, inner in terms.items() if name not in inner and not inner.isdisjoint(problem.names)
+    ]
+    term = frozenset[str]().union(*(terms[name] for name in edge))
     return (*edge, *(name for name in problem.names if name in term and name not in edge))
 
 

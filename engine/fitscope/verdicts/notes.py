@@ -30,7 +30,7 @@ def noise_notes(site: Site) -> tuple[str, ...]:
     problem, spare = site.problem, site.problem.n_points - len(site.values)
     # A chi-square within two of its standard deviations needs no second look at the data.
     if problem.scale_errors or (
-        problem.misfit is None and spare > 10 and (site.rss - spare) ** 2 < 8 * spare
+        problem.misfit is None and spare > 10 and abs(site.rss - spare) < (8 * spare) ** 0.5
     ):
         return ()
     return tuple(filter(None, [chi_square_sentence(problem, site.values, site.degrees_of_freedom)]))

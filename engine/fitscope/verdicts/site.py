@@ -7,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitscope.arrays import EPS, Array, Mask
-from fitscope.drawing import thinned
+from fitscope.arrays import EPS, Array, Mask, thinned
 from fitscope.inference.uncertainty import UNSEEN, Uncertainty
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.linearization import Spectrum

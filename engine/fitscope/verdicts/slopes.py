@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fitscope.arrays import EPS, Array
-from fitscope.drawing import thinned
+from fitscope.arrays import EPS, Array, thinned
 from fitscope.formula import derivative, to_text
 from fitscope.problem import Problem
 from fitscope.progress import Progress, unwatched

@@ -39,7 +39,9 @@ def at_minimum(site: Site, reason: str, assurance: str, notes: tuple[str, ...]) 
     evidence = f"The {quantity(site)} is {site.rss:.6g}. {reason} {assurance}".replace("  ", " ")
     if assurance == UNCHECKED:
         return Judgement(Verdict.CONVERGED, "At a minimum.", evidence, (), notes)
-    return Judgement(Verdict.BEST, "Best fit found.", evidence, (), notes)
+    return Judgement(
+        Verdict.BEST, "Nothing to fit." if assurance == LOCKED else "Best fit found.", evidence, (), notes
+    )
 
 
 def undetermined(site: Site, freedom: Freedom, assurance: str, notes: tuple[str, ...]) -> Judgement:

@@ -9,8 +9,8 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from fitscope.data import AmbiguousReading, Dataset, ImportSettings, Table
+from fitscope.data.predictors import predictors_in
 from fitscope.errors import InputError
-from fitscope.formula import mentioned_names
 from fitscope_gui.data.recent import recent_files, remember
 from fitscope_gui.data.source import Source
 from fitscope_gui.workspace import Workspace
@@ -105,7 +105,7 @@ class Opener(QObject):
     def _adopt(self, source: Source, again: bool, table: Table) -> None:
         from fitscope.data.edits import reloaded
 
-        session, predictors = self._session, mentioned_names(self._session.setup.formula)
+        session, predictors = self._session, predictors_in(self._session.setup.formula, table)
         if source.path:
             remember(source.path)
         session.select(session.selection[:0])

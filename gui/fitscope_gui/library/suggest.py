@@ -4,7 +4,8 @@ import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget
 
-from fitscope.drawing import Viewport, extent, thinned
+from fitscope.arrays import thinned
+from fitscope.drawing import Viewport, extent
 from fitscope.errors import InputError
 from fitscope.library import LibraryModel, Suggestion, models, suggest_for
 from fitscope.library.comparison import criterion_text

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
@@ -30,7 +30,7 @@ class FormulaField(QPlainTextEdit):
     entered = Signal()
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="a*exp(-k*x) + c", tabChangesFocus=True)
+        super().__init__(placeholderText="e.g. a*exp(-k*x) + c", tabChangesFocus=True)
         self.setAccessibleName("Formula")
         self.setUndoRedoEnabled(False)
         font = self.font()
@@ -139,8 +139,8 @@ class FormulaPanel(QWidget):
         clear(self._choices)
         columns = self._session.setup.dataset.variables
         for name in (*model.variables, *model.parameters) if model else ():
-            if name != "x" and name in columns:
-                is_column = name not in self._session.setup.not_columns
+            is_column = model is not None and name in model.variables
+            if name != "x" and name in columns and (is_column or name in self._session.setup.not_columns):
                 state = label(f"{name} is {'the column' if is_column else 'fitted'}.", "muted", wrap=True)
                 other = "Fit it instead" if is_column else "Use the column"
                 choice = row(state, button(other, partial(self._toggle_column, name), role="quiet"))
@@ -155,9 +155,16 @@ def install(workspace: Workspace) -> None:
     section = workspace.shell.add_section("Model", 10, lambda: FormulaPanel(workspace), expanded=True)
 
     def focus() -> None:
-        section.expand()
+        section.reveal()
         if field := section.body.content().findChild(FormulaField):
             field.setFocus()
             field.selectAll()
 
+    def invite(old: Document, new: Document) -> None:
+        """With a file open and no model yet, typing one is the next thing to do."""
+        source = new.setup.dataset.table.source
+        if source and source != old.setup.dataset.table.source and not new.setup.formula:
+            QTimer.singleShot(0, section, focus)
+
+    workspace.session.changed.connect(invite)
     workspace.shell.add_command("formula", "Model", 0, "Type a &Formula", focus, shortcut="Ctrl+L")

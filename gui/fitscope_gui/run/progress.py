@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from fitscope.drawing import divisors, extent, steadied, thinned
+from fitscope.arrays import thinned
+from fitscope.drawing import divisors, extent, from_axis, steadied
 from fitscope_gui.core.theme import theme
 from fitscope_gui.plots.layers import Layer, Line, Lines
 from fitscope_gui.plots.plot import Plot
@@ -40,9 +41,9 @@ class _Marks(Layer):
 class _StepPlot(Plot):
     """Something against the step. Its ranges hold still while the timeline is dragged."""
 
-    def __init__(self, runner: Runner, y_title: str) -> None:
+    def __init__(self, runner: Runner, y_title: str, promise: str) -> None:
         super().__init__("Step", y_title)
-        self._runner = runner
+        self._runner, self._promise = runner, promise
         self._drawn: tuple[Frame, int | None] | None = None
         self.lines = Lines(self)
         self.x_axis.whole_numbers = True
@@ -54,11 +55,23 @@ class _StepPlot(Plot):
         super().showEvent(event)
         self.redraw()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._runner.whole.tracks:
+            super().paintEvent(event)
+            return
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(self.rect(), theme.ink("card"))
+            painter.setPen(theme.ink("muted"))
+            flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect().adjusted(12, 0, -12, 0), int(flags), self._promise)
+
     def _refresh(self) -> None:
         if self.isVisible() and (self._runner.whole, self._runner.position) != self._drawn:
             self.redraw()
 
     def redraw(self) -> None:
+        if not (self._drawn and self._drawn[0].tracks and self._runner.whole.tracks):
+            self.viewport().update()
         whole, position = self._drawn = self._runner.whole, self._runner.position
         lines = list(self.lines_of(whole, _LIVE_POINTS if whole.is_live else _RESTING_POINTS))
         last = max(whole.last_iteration, 1)
@@ -69,6 +82,8 @@ class _StepPlot(Plot):
         is_race = len(whole.tracks) > 1
         self.set_log(is_race, self.view.log_y)
         self.set_view(extent([np.array([0.5 * is_race, last])], is_race, 0.03), y)
+        if self.view.log_y and not whole.is_live:  # an exact fit falls to the foot of the plot
+            lines = [line._replace(y=np.where(line.y == 0, from_axis(y[0], True), line.y)) for line in lines]
         if position is not None:
             lines = [line._replace(y=np.where(line.x <= position, line.y, np.nan)) for line in lines]
         self.lines.show_lines(line._replace(x=line.x.clip(0.5 * is_race)) for line in reversed(lines))
@@ -81,7 +96,7 @@ class _StepPlot(Plot):
 
 class LossPlot(_StepPlot):
     def __init__(self, runner: Runner) -> None:
-        super().__init__(runner, "Loss")
+        super().__init__(runner, "Loss", "The loss at each step of a fit is drawn here.")
         self.marks = _Marks(self, 1)
         self.set_log(False, True)
         self.setToolTip(tooltip("The loss is half the mean squared residual. The scale is logarithmic."))
@@ -99,7 +114,7 @@ class WeightsPlot(_StepPlot):
     """Each parameter has its own colour, except in a race, where each entrant has."""
 
     def __init__(self, runner: Runner) -> None:
-        super().__init__(runner, "Value")
+        super().__init__(runner, "Value", "The parameters at each step of a fit are drawn here.")
         self.legend = Legend()
         self.setToolTip(tooltip("Parameters of unlike size are each scaled by their largest value."))
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QWidget
 
-from fitscope.drawing import Viewport, extent, thinned, to_axis
+from fitscope.arrays import thinned
+from fitscope.drawing import Viewport, extent, to_axis
 from fitscope.examples import EXAMPLES, Example
 from fitscope.project.document import Document
 from fitscope_gui.core.theme import faded, icon, theme
@@ -52,16 +53,16 @@ class _Tile(QPushButton):
 class _Welcome(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.shell)
-        self._session, self._shell = workspace.session, workspace.shell
+        self._session, self._shell, self._plot = workspace.session, workspace.shell, workspace.stage.plot
         self._page = self._build_page()
         self._shell.pages.addWidget(self._page)
-        self._shell.pages.setCurrentWidget(self._page)
+        self._turn_to(self._page)
         self._notes = label(wrap=True)
         card = panel(column(self._notes, margin=10), "card-accent")
         self._notes_section = self._shell.add_section("What to watch", 0, lambda: card, expanded=True)
         self._notes_section.hide()
         self._session.changed.connect(self._on_document)
-        menu = QMenu("&Examples", self._shell, toolTipsVisible=True, icon=icon("graduation-cap"))
+        menu = QMenu("E&xamples", self._shell, toolTipsVisible=True, icon=icon("graduation-cap"))
         for is_lesson in (False, True):
             for example in (e for e in EXAMPLES if e.is_lesson == is_lesson):
                 menu.addAction(example.title, partial(self._open, example)).setToolTip(example.summary)
@@ -93,7 +94,9 @@ class _Welcome(QObject):
         )
         page.insertSpacing(3, 6)
         page.insertSpacing(5, 22)
-        return panel(row(None, page, None))
+        whole = panel(row(None, page, None))
+        whole.setFocusProxy(starts[0])
+        return whole
 
     def _command(self, name: str) -> None:
         self._shell.commands[name].trigger()
@@ -101,9 +104,22 @@ class _Welcome(QObject):
     def _open(self, example: Example, _checked: bool = False) -> None:
         self._session.load(example.document())
 
+    def _turn_to(self, page: QWidget) -> None:
+        """Commands that act on the workbench are disabled while it is out of sight."""
+        menus, is_work = self._shell.menus, page is not self._page
+        self._shell.pages.setCurrentWidget(page)
+        (self._plot if is_work else page).setFocus()
+        for action in (
+            *(menus[name].menuAction() for name in ("Data", "Model", "Run")),
+            *(action for action in menus["View"].actions() if action.text() != "&Theme"),
+        ):
+            action.setEnabled(is_work)
+
     def _on_document(self, old: Document, new: Document) -> None:
         has_work = bool(new.setup.dataset.table.fields or new.setup.formula)
-        self._shell.pages.setCurrentWidget(self._shell.workbench if has_work else self._page)
+        page = self._shell.workbench if has_work else self._page
+        if page is not self._shell.pages.currentWidget():
+            self._turn_to(page)
         self._notes.setText(new.notes)
         self._notes_section.setVisible(bool(new.notes))
 

@@ -4,7 +4,8 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from fitscope.drawing import extent, thinned
+from fitscope.arrays import thinned
+from fitscope.drawing import extent
 from fitscope.errors import InputError
 from fitscope.progress import Progress
 from fitscope.project.document import Document
@@ -68,7 +69,7 @@ class DerivativesDialog(QDialog):
         layout.addWidget(panel(column(legend, self.plot, margin=6), "card"), 3)
         layout.addLayout(row(None, button("Close", self.reject)))
         self.setLayout(layout)
-        self.setWindowTitle("Check derivatives")
+        self.setWindowTitle("Check Derivatives")
         self.resize(820, 580)
         self.table.currentItemChanged.connect(self._plot_current)
         self._session.changed.connect(self._follow)
