@@ -104,3 +104,21 @@ def test_a_limit_of_one_step_is_singular():
 
 def test_a_name_is_changed_however_it_is_written():
     assert renamed('e² + 1e3*"e" + exp(e', {"e": "T"}) == 'T² + 1e3*"T" + exp(T'
+
+
+@pytest.mark.parametrize(("origin", "cure"), [(2000, "(x - 2000)"), (1.7e9, "(x - 1700000000)")])
+def test_a_decay_far_from_the_origin_is_told_how_to_shift(plain, origin, cure):
+    result = fit(DECAY, origin + X, Y)
+    assert not result.verdict.is_good
+    assert f"write {cure} in place of x" in result.message
+    assert fit(f"a*exp(-k*{cure}) + c", origin + X, Y).params == pytest.approx(plain.params, rel=1e-5)
+
+
+def test_an_x_whose_square_overflows_is_named():
+    assert "another unit" in fit("a*exp(-(x - m)^2/s^2)", X * 1e300, np.exp(-((X - 2) ** 2))).message
+
+
+@pytest.mark.parametrize("x", [(X - 2.5) * 7e307, np.arange(30) * 5e-324])
+def test_a_line_at_the_very_edge_of_a_float_is_refused(x):
+    with pytest.raises(InputError, match="another unit"):
+        fit("a*x + b", x, Y)

@@ -42,7 +42,7 @@ def read_entries(arguments: Namespace, progress: Progress) -> list[Entry]:
     if first is None:
         raise InputError(found[0].failure)
     _check_parameters(blank, first.model().parameters)
-    if doubtful := doubtful_columns(first.model()):
+    if first.formula == blank.formula and (doubtful := doubtful_columns(first.model())):
         raise InputError(
             f"{doubtful[0]} could be a parameter, or the column of that name. "
             f'To fit it, add --start {doubtful[0]}=1; for the column, write it in quotes: "{doubtful[0]}".'
@@ -55,7 +55,7 @@ def _blank_setup(arguments: Namespace) -> Setup:
     parameters = parse_parameters(arguments.start, arguments.fix, arguments.bounds, arguments.tie)
     not_columns = frozenset([*parameters, *shared_names(arguments)]) - {"x"}
     # With --suggest alone, a stand-in formula serves until the data has chosen one.
-    formula = "a*x" if arguments.model is None else arguments.model
+    formula = "stand_in*x" if arguments.model is None else arguments.model
     setup = Setup(formula=formula, parameters=parameters, not_columns=not_columns)
     return replace(setup, options=options_of(arguments), weighting=weighting_of(arguments))
 

@@ -45,7 +45,7 @@ class Uncertainty:
         local = self._without_vanished_terms(plain, local)
         size = len(values)
         self._scale, self._axes, self._unseen = np.ones(size), np.zeros((0, size)), np.eye(size)
-        if size and math.isfinite(chi_square) and np.isfinite(local.norms).all():
+        if size and math.isfinite(chi_square) and not local.has_overflowed:
             self._scale = np.where(local.norms > 0, local.norms, 1.0)
             singular, directions, _ = local.spectrum(self._scale, condition=1e3)
             seen = singular > UNSEEN * singular[:1]

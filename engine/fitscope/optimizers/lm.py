@@ -37,7 +37,7 @@ def levenberg_marquardt(
     here = here or objective.linearize(start)
     if not math.isfinite(here.rss):
         return "The model is undefined at the start."
-    if _has_overflowed(here):
+    if here.has_overflowed:
         return "The slopes overflow at the start."
     descent = Descent(objective, start, here)
     while not (reason := descent.reason_to_stop()):
@@ -137,7 +137,7 @@ class Descent:
             fall = -float((here.gradient + there.gradient) @ (values - self.local.values))
         if fall > 0 and self._vetoes and _evaporates(here, there):
             fall, self._vetoes = -math.inf, self._vetoes - 1
-        is_measured = trial.promised > 0 and math.isfinite(fall) and not _has_overflowed(there)
+        is_measured = trial.promised > 0 and math.isfinite(fall) and not there.has_overflowed
         return values, there, fall / trial.promised if is_measured else -math.inf
 
     def _corrected(self, trial: Trial, there: Linearization, goal: float) -> tuple[Array, Linearization]:
@@ -157,10 +157,6 @@ class Descent:
                 break
             values, there = fix.values, fixed
         return values, there
-
-
-def _has_overflowed(local: Linearization) -> bool:
-    return not all(map(math.isfinite, local.norms.tolist()))
 
 
 def _evaporates(here: Linearization, there: Linearization) -> bool:

@@ -59,6 +59,11 @@ class Linearization:
         """The length of each column of J: the natural unit of each parameter is its reciprocal."""
         return np.asarray(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0))
 
+    @property
+    def has_overflowed(self) -> bool:
+        """Whether the slopes are too steep for any step or error to be worked out."""
+        return not (self._squares_fit or np.isfinite(self.norms).all())
+
     def spectrum(self, scale: Array, moving: Mask | None = None, *, condition: float = 3e5) -> Spectrum:
         """Of the columns in `moving`, divided by the positive `scale`.
 

@@ -26,7 +26,7 @@ class Projected:
             full = np.zeros(len(self.kept))
             full[self.kept] = values
             basis = self.problem.linearize(full, self._solved)
-            if self._solved and math.isfinite(basis.rss) and np.isfinite(basis.norms).all():
+            if self._solved and math.isfinite(basis.rss) and not basis.has_overflowed:
                 with np.errstate(all="ignore"):
                     full[~self.kept] = basis.newton_step()
             self._last = values.tobytes(), full
@@ -43,6 +43,6 @@ class Projected:
         full = self.problem.linearize(self.expand(values))
         if not self._solved:
             return full
-        if not (math.isfinite(full.rss) and np.isfinite(full.norms).all()):
+        if not math.isfinite(full.rss) or full.has_overflowed:
             return Linearization.of_root(np.full((1, len(values) + 1), np.nan))
         return full.eliminating(~self.kept)

@@ -59,7 +59,9 @@ class Hunt:
             local = problem.linearize(values)
         if not math.isfinite(local.rss):
             raise self._refusal(np.ones(len(values)))
-        return (yield from self._polished(values + local.newton_step()))
+        if local.has_overflowed or not np.isfinite(best := values + local.newton_step()).all():
+            raise InputError("A term is too large or too small to compute with. Express x in another unit.")
+        return (yield from self._polished(best))
 
     def _searched(self) -> Generator[Point, None, Point]:
         problem = self._problem

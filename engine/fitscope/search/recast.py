@@ -80,8 +80,8 @@ def centre_offsets(problem: Problem) -> Recast:
 def _frame(column: Array) -> tuple[float, float]:
     """The middle and half-width of the data, in so few bits that shifting and scaling round nothing."""
     low, high = float(column.min()), float(column.max())
-    half = 2.0 ** round(math.log2((high - low) / 2)) if high > low else 1.0
-    return round((low + high) / 2 / half * 16) * half / 16, half
+    half = 2.0 ** min(round(math.log2(radius)), 1000) if (radius := high / 2 - low / 2) else 1.0
+    return round((low / 2 + high / 2) / half * 16) / 16 * half, half
 
 
 def _renamed(name: str) -> Node:

@@ -39,10 +39,12 @@ class Freedom(NamedTuple):
     """Those to lock so that the rest are determined."""
     stepped: tuple[str, ...] = ()
     """Those that move the curve only in jumps, such as the place of a step. They have no slope."""
+    overflowed: tuple[str, ...] = ()
+    """Amplitudes at the very edge of a float's range, and then the others in their terms."""
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.redundant + self.runaway
+        return self.redundant + self.runaway + self.overflowed
 
 
 class _Suspect(NamedTuple):
@@ -54,7 +56,7 @@ class _Suspect(NamedTuple):
 def find_freedom(site: Site, progress: Progress, *, is_best: bool) -> Freedom:
     names, expression = site.problem.names, site.problem.curve.expression
     if overflowed := _overflowed(site):
-        return Freedom(runaway=overflowed, locks=overflowed[-1:])
+        return Freedom(overflowed=overflowed, locks=overflowed[-1:])
     shapes = len(names) - len(linear_names(expression, names))
     limit = _MORE_SHAPES if shapes > 1 else _ONE_SHAPE
     if not is_best and site.rss > 0.5 * site.variation:

@@ -79,7 +79,14 @@ def _explains_nothing(site: Site) -> str | None:
     gain = flat - site.rss
     if gain > 0.5 * flat or gain > 2 * max(site.rank - 1, 1) * site.rss / site.degrees_of_freedom:
         return None
-    return "The curve explains the data no better than a flat line does."
+    return "The curve explains the data no better than a flat line does." + _extreme_unit(site)
+
+
+def _extreme_unit(site: Site) -> str:
+    for name, x in site.problem.variables.items():
+        if x.any() and not 1e-150 < np.abs(x).max() < 1e150:
+            return f" {name} is too extreme to square (beyond 1e±150), so try it in another unit."
+    return ""
 
 
 def _pattern(site: Site) -> str | None:

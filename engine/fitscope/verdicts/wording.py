@@ -54,6 +54,9 @@ def undetermined(site: Site, freedom: Freedom, assurance: str, notes: tuple[str,
     if freedom.runaway:
         causes.append(f"The fit stays as good, within the noise, as {freedom.locks[-1]} runs to infinity.")
     advice = f"Lock {listed(freedom.locks)}, simplify the model or add data."
+    if freedom.overflowed:
+        causes.append(f"{freedom.overflowed[0]} has reached the limit of a floating-point number.")
+        assurance, advice = "", _nearer_origin(site) or advice
     return Judgement(
         Verdict.UNDETERMINED,
         f"The data does not determine {listed(freedom.names)}.",
@@ -62,6 +65,16 @@ def undetermined(site: Site, freedom: Freedom, assurance: str, notes: tuple[str,
         notes,
         freedom.names,
     )
+
+
+def _nearer_origin(site: Site) -> str | None:
+    """Far from x = 0, as in years or Unix time, an exponential needs an amplitude beyond any float."""
+    for name in site.problem.curve.model.variables:
+        x = site.problem.variables[name]
+        if 0 < np.ptp(x) < abs(first := float(x.min())):
+            shifted = f"{name} {'-' if first > 0 else '+'} {abs(first):.12g}"
+            return f"The data lies far from {name} = 0: write ({shifted}) in place of {name}."
+    return None
 
 
 def local_minimum(here: Site, better: Site, path: Path, reason: str) -> Judgement:
