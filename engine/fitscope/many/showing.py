@@ -19,8 +19,8 @@ def fit_of(batch: Batch, index: int, progress: Progress) -> tuple[Setup, Fit]:
     options = replace(setup.options, method="lm", settings={}, project=False, max_steps=None)
     fit = record(replace(setup.starting_at(row.params), options=options), progress)
     note = (
-        f"The shared {listed(results.shared)} is held at its value from the global fit. "
-        "The errors here leave out its uncertainty; those in the table of all data sets include it."
+        f"The global fit sets the shared {listed(results.shared)}. "
+        "The errors here leave out that uncertainty; those in the table of all data sets include it."
     )
     judgement = fit.result.judgement
     if judgement.verdict.is_good and row.verdict and not row.verdict.is_good:

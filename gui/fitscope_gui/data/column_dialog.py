@@ -20,7 +20,7 @@ class ColumnDialog(QDialog):
         super().__init__(parent)
         self.setMinimumWidth(400)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Rename the column" if renaming else "Add a column")
+        self.setWindowTitle("Rename the Column" if renaming else "Add a Column")
         self._editor, self._renaming = editor, renaming
         self._sample = edits.first_rows(editor.dataset, _PREVIEW_ROWS)
         self.formula = QLineEdit(placeholderText="log(y), 1/x… or nothing, to type values")

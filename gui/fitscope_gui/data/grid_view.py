@@ -1,7 +1,7 @@
 """A table view that stays quick with millions of rows."""
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
 from fitscope.data import Dataset
@@ -78,13 +78,15 @@ class _RowHeader(QHeaderView):
 class GridView(QTableView):
     def __init__(self, name: str, *, editable: bool) -> None:
         super().__init__(wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.cells = TableModel(self, editable=editable)
         self.setHorizontalHeader(_ColumnHeader(self.cells, has_menus=editable))
         self.setVerticalHeader(_RowHeader(self.cells))
         self.setModel(self.cells)
         self.setCornerWidget(QFrame())
-        self._widest_heading = 92 if editable else 200  # the panel is narrow
+        self._fitted_width = 0
+        self._widest_heading = 100 if editable else 200  # the panel is narrow
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
 
     def show_dataset(self, dataset: Dataset) -> None:
@@ -92,7 +94,7 @@ class GridView(QTableView):
         self.cells.show(dataset)
         layouts = ([(c.name, c.kind) for c in table.fields] for table in (old, dataset.table))
         if next(layouts) != next(layouts) or old.source != dataset.table.source:
-            self._fit_columns()
+            self.fit_columns()
         self.updateGeometries()
         self.repaint_all()
 
@@ -100,9 +102,20 @@ class GridView(QTableView):
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 
-    def _fit_columns(self) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.width() != self._fitted_width:
+            self.fit_columns()
+
+    def fit_columns(self) -> None:
+        """Cells get the room that they need. Headings give way if all the columns then fit."""
         table, width = self.cells.dataset.table, self.fontMetrics().horizontalAdvance
         rows = {*range(min(table.n_rows, 12)), *range(table.n_rows)[-1:]}
-        for index, column in enumerate(table.fields[:_MOST_MEASURED]):
-            cells = max((width(shown(column, row)[:30]) for row in rows), default=0) + 14
-            self.setColumnWidth(index, max(72, cells, min(width(heading(column)) + 44, self._widest_heading)))
+        columns, self._fitted_width = table.fields[:_MOST_MEASURED], self.width()
+        needs = [max([72, *(width(shown(c, row)[:30]) + 14 for row in rows)]) for c in columns]
+        wishes = [max(0, min(width(heading(c)) + 44, 200) - n) for c, n in zip(columns, needs, strict=True)]
+        borders = self.verticalHeader().sizeHint().width() + self.verticalScrollBar().sizeHint().width()
+        spare = self.width() - borders - sum(needs)
+        for index, (need, wish) in enumerate(zip(needs, wishes, strict=True)):
+            granted = wish * spare // max(sum(wishes), 1) if spare >= 0 else self._widest_heading - need
+            self.setColumnWidth(index, need + max(0, min(wish, granted)))

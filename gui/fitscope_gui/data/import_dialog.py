@@ -17,7 +17,7 @@ from fitscope.words import counted
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.data.grid_view import GridView
 from fitscope_gui.data.source import Source
-from fitscope_gui.widgets.basic import button, column, label, panel, restyle, row
+from fitscope_gui.widgets.basic import button, column, label, panel, restyle, row, size_window
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
@@ -74,7 +74,7 @@ class ImportDialog(QDialog):
 
     def __init__(self, parent: QWidget, jobs: Jobs, source: Source, settings: ImportSettings) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Import settings for {source.name}")
+        self.setWindowTitle(f"Import Settings for {source.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._source, self._settings, self._lane = source, settings, jobs.lane()
         self._form = QFormLayout(verticalSpacing=8)
@@ -110,7 +110,7 @@ class ImportDialog(QDialog):
         self.setLayout(
             column(body, row(None, button("Cancel", self.reject), self.confirm), spacing=12, margin=16)
         )
-        self.resize(880, 540)
+        size_window(self, 880, 540)
 
     def _add_box(self, name: str) -> QComboBox:
         (title, choices), given = _CHOICES[name], getattr(self._settings, name)

@@ -4,7 +4,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QFileSystemWatcher, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QLabel,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from fitscope.data import Dataset, Kind
 from fitscope.project.document import Document
@@ -33,6 +42,22 @@ class _Title(QLabel):
         QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
+class _Chooser(QComboBox):
+    """Shortens a long name, which Qt would cut off in mid-letter."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        room = self.width() - 36
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideMiddle, room
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+
 class DataPanel(QWidget):
     def __init__(self, workspace: Workspace, editor: Editor) -> None:
         super().__init__()
@@ -49,12 +74,14 @@ class DataPanel(QWidget):
         self._watcher.fileChanged.connect(self._on_file_changed)
         self._roles = QFormLayout(verticalSpacing=4)
         self.choosers = {role: self._add_chooser(role) for role in ROLE_SIGNS}
+        self.fit_many = button("Fit several columns…", lambda: commands["many"].trigger(), role="quiet")
         self.table = TableView(workspace, editor)
         self.status = Status(workspace, editor, self.table)
-        box = column(head, self.changed_on_disk, self._roles, self.table, self.status)
+        box = column(head, self.changed_on_disk, self._roles, self.fit_many, self.table, self.status)
         box.setStretchFactor(self.table, 1)
         self.setLayout(box)
         workspace.session.changed.connect(self._on_document)
+        workspace.session.loaded.connect(self.table.fit_columns)
         commands["reload"].triggered.connect(self._watch)
         editor.typing_started.connect(self.table.start_typing)
         self._show(editor.dataset)
@@ -62,9 +89,8 @@ class DataPanel(QWidget):
         self.table.follow_selection()
 
     def _add_chooser(self, role: str) -> QComboBox:
-        box = QComboBox(maxVisibleItems=20)
+        box = _Chooser(maxVisibleItems=20)
         box.setAccessibleName(_MEANINGS[role])
-        box.setToolTip(tooltip(_MEANINGS[role]))
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.activated.connect(lambda: self._editor.set_role(role, box.currentData()))
         self._roles.addRow(label(ROLE_SIGNS[role], "muted"), box)
@@ -89,7 +115,11 @@ class DataPanel(QWidget):
             for field in columns:
                 box.addItem(heading(field), field.name)
             box.setCurrentIndex(max(0, box.findData(getattr(dataset, role))))
+            box.setToolTip(tooltip(f"{_MEANINGS[role]}: {box.currentText()}"))
         self._roles.setRowVisible(self.choosers["x_sigma"], dataset.x_sigma is not None)
+        self.fit_many.setVisible(
+            sum(getattr(dataset, role) is not None for role in ROLE_SIGNS) < len(columns)
+        )
         self.table.show_dataset(dataset)
 
     def _watch(self) -> None:

@@ -27,7 +27,7 @@ from fitscope.project.figure_style import LIMITS, FigureStyle, LegendPlace
 from fitscope_gui.export.exporter import copy_figure, run_export, subject_of
 from fitscope_gui.export.formats import image_of, pixel_size
 from fitscope_gui.export.registry import EXPORTS, FIGURE
-from fitscope_gui.widgets.basic import button, column, label, panel, row, tooltip
+from fitscope_gui.widgets.basic import button, column, label, panel, row, size_window, tooltip
 from fitscope_gui.workspace import Workspace
 
 _NUMBERS = {
@@ -72,7 +72,7 @@ class FigureDialog(QDialog):
         body.setStretch(0, 1)
         foot = row(button("Close", self.reject, role="quiet"), self._pixels, None, *self.buttons.values())
         self.setLayout(column(body, foot, spacing=10, margin=12))
-        self.resize(1000, 620)
+        size_window(self, 1000, 620)
         self._session.changed.connect(self._refresh)
         self.finished.connect(self._lane.cancel)
 
@@ -144,6 +144,7 @@ class FigureDialog(QDialog):
         for text in texts:
             if text not in self.label_fields:
                 field = self.label_fields[text] = QLineEdit(self._style.worded(text))
+                field.setCursorPosition(0)
                 field.setAccessibleName(text)
                 field.setToolTip(tooltip(f"In place of “{text}”. Empty it to leave it out."))
                 field.textEdited.connect(partial(self._reword, text))

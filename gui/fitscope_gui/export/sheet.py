@@ -110,7 +110,8 @@ class Sheet:
             painter.drawLine(QLineF(area.right(), y, area.right() - 0.35 * em, y))
             y = min(max(y, area.top() + 0.25 * em), area.bottom() - 0.25 * em)  # clear of the other panel's
             letters.write(painter, text, QPointF(area.left() - 0.4 * em, y), anchor=1)
-        title = letters.shortened(self._style.worded(scale.title), area.height() + 3 * em)
+        room = min(area.height() + 3 * em, 2 * area.center().y() - 0.5 * em)
+        title = letters.shortened(self._style.worded(scale.title), room)
         letters.write(painter, title, QPointF(0.9 * em, area.center().y()), turn=-90)
 
     def _paint_x_axis(self, scale: Scale, area: QRectF, has_numbers: bool) -> None:

@@ -20,4 +20,4 @@ def install(workspace: Workspace) -> None:
 
     workspace.session.loaded.connect(show_for_a_lesson)
     page = workspace.shell.add_tab("Landscape", 20, build)
-    workspace.shell.add_command("landscape", "View", 250, "Loss &landscape", show)
+    workspace.shell.add_command("landscape", "View", 250, "Loss &Landscape", show)

@@ -11,7 +11,7 @@ from fitscope_gui.landscape.charter import Charter
 from fitscope_gui.landscape.key import ColourKey
 from fitscope_gui.landscape.plot import LandscapePlot
 from fitscope_gui.run.frame import Frame
-from fitscope_gui.widgets.basic import column, icon_button, label, panel, row, tooltip
+from fitscope_gui.widgets.basic import column, icon_button, label, panel, row, size_window, tooltip
 from fitscope_gui.workspace import Workspace
 
 _INVITATION = "The loss over the model's parameters is mapped here."
@@ -58,7 +58,7 @@ class LandscapePanel(QWidget):
         axes.setStretchFactor(self.across, 1)
         axes.setStretchFactor(self.up, 1)
         tools = row(
-            self._key, icon_button("corners-out", "Show the paths and the best fit", self.show_all), spacing=2
+            self._key, icon_button("arrows-out", "Show the paths and the best fit", self.show_all), spacing=2
         )
         tools.setStretch(0, 1)
         if not is_large:
@@ -96,9 +96,9 @@ class LandscapePanel(QWidget):
         if self.large is None:
             self.large = LandscapePanel(self._workspace, is_large=True)
             dialog = QDialog(self._workspace.shell)
-            dialog.setWindowTitle("Loss landscape – Fitscope")
+            dialog.setWindowTitle("Loss Landscape")
             dialog.setLayout(column(panel(column(self.large, margin=8), "card"), margin=8))
-            dialog.resize(860, 600)
+            size_window(dialog, 860, 600)
             self._workspace.shell.closed.connect(dialog.close)
         wish, frame = self.charter.wish, self.plot.frame
         names = wish.names or (frame.names if frame else ())

@@ -39,6 +39,10 @@ class CardGrid(QListWidget):
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(24)
+        self.verticalScrollBar().rangeChanged.connect(
+            lambda _, end: self.verticalScrollBar().setEnabled(end > 0)
+        )
+        self.verticalScrollBar().setEnabled(False)
         self.setMouseTracking(True)
         self.setGridSize(smallest)
         self.setMinimumSize(smallest * 1.2)

@@ -28,7 +28,7 @@ def add_compare_section(workspace: Workspace) -> None:
             session.edit(
                 "Keep Fit", kept=(*document.kept, replace(fit, name=_fresh_name(fit, document.kept)))
             )
-            section.expand()
+            section.reveal()
 
     def refresh(_: Document, document: Document) -> None:
         section.setVisible(bool(document.kept or document.fits))

@@ -31,7 +31,7 @@ class ComponentsView(QObject):
         super().__init__(workspace.shell)
         self._plot, self._lane = workspace.stage.plot, workspace.jobs.lane()
         self._result: Result | None = None
-        self._peak_count = 0
+        self._peak_count = -1
         self.components: list[Component] = []
         self.lines = Lines(self._plot, 6.5)
         self._fills: list[Band] = []
@@ -52,10 +52,9 @@ class ComponentsView(QObject):
     def _take(self, found: list[Component]) -> None:
         self.components, peaks = found, sum(c.peak is not None for c in found)
         self._section.setVisible(len(found) > 1 or peaks > 0)
-        if found:
-            if peaks > max(self._peak_count, 1):
-                self._section.expand()
+        if found and peaks != self._peak_count:
             self._peak_count = peaks
+            self._section.expand(peaks > 1)
         self.changed.emit()
         self._draw()
 

@@ -10,7 +10,10 @@ from fitscope.library import add_peak, peak_shapes
 from fitscope.project.setup import Setup
 from fitscope_gui.plots.stage import Tool
 from fitscope_gui.shell.shell import insert
+from fitscope_gui.widgets.basic import button
 from fitscope_gui.workspace import Workspace
+
+_SLOPE = "slope*x"
 
 
 class PeakTool(QObject):
@@ -19,6 +22,12 @@ class PeakTool(QObject):
         self._workspace, self._lane = workspace, workspace.jobs.lane()
         self._clicks: deque[tuple[str, float, float]] = deque()
         tip = "Add peaks: click on the top of each"
+        self.slope = insert(
+            workspace.stage.strip,
+            290,
+            button("Slope the baseline", self._add_slope, role="quiet", tip=f"Add {_SLOPE} to the formula"),
+        )
+        self.slope.hide()
         self.shape = insert(workspace.stage.strip, 300, QComboBox())
         self.shape.setAccessibleName("Shape of the peak")
         self.shape.hide()
@@ -30,6 +39,16 @@ class PeakTool(QObject):
         self.switch.toggled.connect(action.setChecked)
         self.switch.toggled.connect(self._on_switch)
         workspace.session.loaded.connect(self._put_away)
+        for signal in (self.switch.toggled, workspace.session.changed):
+            signal.connect(self._offer_slope)
+
+    def _offer_slope(self) -> None:
+        formula = self._workspace.session.setup.formula
+        self.slope.setVisible(self.switch.isChecked() and bool(formula) and "slope" not in formula)
+
+    def _add_slope(self) -> None:
+        session = self._workspace.session
+        session.edit_setup("Slope the Baseline", formula=f"{session.setup.formula} + {_SLOPE}")
 
     def _put_away(self) -> None:
         self._lane.cancel()

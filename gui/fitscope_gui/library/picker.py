@@ -11,7 +11,7 @@ from fitscope.library.own import read_own_models
 from fitscope_gui.core.theme import icon
 from fitscope_gui.library.cards import Card, CardGrid, Series
 from fitscope_gui.library.saving import ask_to_save
-from fitscope_gui.widgets.basic import button, clear, column, label, panel, row
+from fitscope_gui.widgets.basic import button, clear, column, label, panel, row, size_window
 from fitscope_gui.workspace import Workspace
 
 _STEPS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
@@ -63,7 +63,7 @@ class Picker(QDialog):
         self.setLayout(
             column(row(self.search, self.family, spacing=8), body, self.message, foot, spacing=8, margin=12)
         )
-        self.resize(960, 620)
+        size_window(self, 960, 620)
 
     def present(self) -> None:
         self.search.clear()

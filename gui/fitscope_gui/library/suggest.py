@@ -14,7 +14,7 @@ from fitscope.project.document import Document
 from fitscope.project.series import curve_at, fitted_points
 from fitscope.words import counted
 from fitscope_gui.library.cards import Card, CardGrid
-from fitscope_gui.widgets.basic import button, column, label, panel, row
+from fitscope_gui.widgets.basic import button, column, label, panel, row, size_window
 from fitscope_gui.workspace import Workspace
 
 _MOST_DOTS = 400
@@ -51,7 +51,7 @@ class SuggestDialog(QDialog):
         )
         box.setStretch(1, 1)
         self.setLayout(box)
-        self.resize(860, 570)
+        size_window(self, 860, 570)
         self._poll = QTimer(self, interval=60)
         self._poll.timeout.connect(self._show_progress)
         self.grid.currentRowChanged.connect(self._describe)

@@ -17,7 +17,7 @@ from fitscope_gui.files.dialogs import ask_where
 from fitscope_gui.many.chooser import Chooser
 from fitscope_gui.many.plots import SetPlot, Trend
 from fitscope_gui.many.table import NO_RESULTS, ResultsTable
-from fitscope_gui.widgets.basic import button, column, label, panel, restyle, row
+from fitscope_gui.widgets.basic import button, column, label, panel, restyle, row, size_window
 from fitscope_gui.workspace import Workspace
 
 _INVITATION = "Choose the data sets and press Fit all. Each gets the main window's model and settings."
@@ -27,7 +27,7 @@ _STALE = "The data, the model or a setting has changed since these fits. Press F
 class ManyDialog(QDialog):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.shell)
-        self.setWindowTitle("Many data sets – Fitscope")
+        self.setWindowTitle("Many Data Sets")
         self._session, jobs = workspace.session, workspace.jobs
         self._fitting, self._showing, self._saving = jobs.lane(), jobs.lane(), jobs.lane()
         self._listed: Batch | None = None
@@ -84,7 +84,7 @@ class ManyDialog(QDialog):
         main = column(self._banner, both, spacing=8)
         main.setStretch(1, 1)
         self.setLayout(row(side, main, spacing=8, margin=8))
-        self.resize(1000, 600)
+        size_window(self, 1080, 600)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -198,7 +198,7 @@ class ManyDialog(QDialog):
     def _mark(self, which: int | None, fit: Fit | None) -> None:
         self.table.mark(which)
         self.trend.mark(which)
-        self.set_plot.show_fit(fit)
+        self.set_plot.show_fit(fit, self._session.document.view)
         results = self.table.content.results
         is_failure = which is not None and results.verdicts[which] is None
         self.caption.setWordWrap(is_failure)

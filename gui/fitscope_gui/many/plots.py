@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from fitscope.drawing import extent
 from fitscope.many.results import ManyResult
-from fitscope.project.document import Fit
+from fitscope.project.document import Fit, View
 from fitscope.project.series import curve_at, fitted_points, follows_x
 from fitscope_gui.core.theme import faded, theme
 from fitscope_gui.many.table import NO_RESULTS
@@ -25,8 +25,9 @@ class SetPlot(Plot):
         self.points, self.curve, self.fitted = Points(self, 1), Lines(self, 2), Points(self, 2)
         self._fit: Fit | None = None
 
-    def show_fit(self, fit: Fit | None) -> None:
+    def show_fit(self, fit: Fit | None, view: View) -> None:
         self._fit = fit
+        self.set_log(view.log_x, view.log_y)
         self.redraw()
 
     def redraw(self) -> None:
@@ -42,7 +43,7 @@ class SetPlot(Plot):
         self.x_axis.set_title(data.x_title)
         self.x_axis.set_column(data.column_of("x"))
         self.y_axis.set_title(data.y_title)
-        self.set_view(extent([x], margin=0.03), extent([y], margin=0.1))
+        self.set_view(extent([x], self.view.log_x, 0.03), extent([y], self.view.log_y, 0.1))
         self.points.show_points(x, y, faded(colours.data, 0.8), dot_size(3 * len(x)))
         if follows_x(data, step):
             grid = self.view.grid(500)

@@ -13,6 +13,7 @@ from fitscope.inference.rounding import significant, with_error
 from fitscope.library import meanings_of
 from fitscope.project.setup import Setup
 from fitscope.starts import STARTS
+from fitscope.verdicts.verdict import Verdict
 from fitscope_gui.core.theme import icon
 from fitscope_gui.model.parameter_row import ParameterRow
 from fitscope_gui.widgets.basic import action_button, button, column, label, tooltip
@@ -73,6 +74,8 @@ class ParameterPanel(QWidget):
             if self._box.indexOf(each) != place:
                 self._box.insertWidget(place, each)
             each.title.setToolTip(tooltip(meanings.get(name, name)))
+            each.answer.note = meanings.get(name, "")
+            each.answer.update()
         self._hint.setVisible(not names)
         if len(missing) > _ROWS_AT_ONCE:
             self._later.start()
@@ -90,8 +93,10 @@ class ParameterPanel(QWidget):
             if fit and name in fit.result.params:
                 value, error = fit.result.params[name], fit.result.errors[name]
                 text, tip = with_error(value, error), f"{name} = {value!r}\nstandard error {error!r}"
+                if fit.result.verdict is Verdict.DIVERGED:  # far from a minimum an error means nothing
+                    text, tip = significant(value), f"{name} = {value!r}"
             each.answer.show_text(text, "faint" if is_stale else "text", struck=is_stale)
-            each.answer.setToolTip(tooltip(tip))
+            each.answer.setToolTip(tooltip(f"{each.answer.note}\n{tip}".strip()))
 
     def _edit(self, name: str, changes: dict[str, Any]) -> None:
         old = self._session.setup
@@ -117,7 +122,7 @@ class _Starts(QObject):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.shell)
         self._session, self._lane, self._seeds = workspace.session, workspace.jobs.lane(), count()
-        self.menu = QMenu("&Start From", workspace.shell, toolTipsVisible=True)
+        self.menu = QMenu("S&tart From", workspace.shell, toolTipsVisible=True)
         self.menu.addAction("Automatic", self._clear).setToolTip("Forget the typed starting values.")
         for name, start in STARTS.items():
             action = self.menu.addAction(start.label, partial(self.fill, name))

@@ -4,7 +4,8 @@ import html
 from typing import Any
 
 import numpy as np
-from PySide6.QtGui import QColor
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetricsF
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
 # isort: split
@@ -15,6 +16,7 @@ from fitscope_gui.plots.ticks import tick_places, tick_texts
 
 _CALENDAR = (-3e10, 2e11)
 """Seconds from 1970 within which dates can be named."""
+_HALF_LINE = 8
 
 
 class Axis(pg.DateAxisItem):
@@ -52,8 +54,18 @@ class Axis(pg.DateAxisItem):
         self.update()
 
     def _relabel(self) -> None:
-        title = self._title if len(self._title) <= 60 else self._title[:59] + "…"
-        self.setLabel(html.escape(title), color=self._colour)
+        self.setLabel(self._title_that_fits(), color=self._colour)
+
+    def _title_that_fits(self) -> str:
+        """It loses its middle, since the unit stands at the end."""
+        length = self.width() if self.orientation == "bottom" else self.height()
+        metrics = QFontMetricsF(self.label.font())
+        return html.escape(metrics.elidedText(self._title, Qt.TextElideMode.ElideMiddle, max(length, 80)))
+
+    def resizeEvent(self, event: object = None) -> None:
+        if event is not None and self._title and self._title_that_fits() != self.labelText:
+            self._relabel()
+        super().resizeEvent(event)
 
     def _shows_dates(self) -> bool:
         if self._dates is None or self.logMode:
@@ -66,7 +78,13 @@ class Axis(pg.DateAxisItem):
             levels = super().tickValues(*self._dates.to_seconds(np.array([low, high])), size)
             return [(gap, list(self._dates.from_seconds(np.array(at)))) for gap, at in levels]
         room = max(3.3, size / (85 if self.orientation == "bottom" else 42))
-        return [tick_places(low, high, room, self.logMode, self.whole_numbers)]
+        gap, ticks = tick_places(low, high, room, self.logMode, self.whole_numbers)
+        # A number at the very end of an axis is not drawn, and a short axis has none to spare.
+        inset = (high - low) * min(_HALF_LINE / max(size, 1), 0.25)
+        if self.orientation == "bottom" or sum(low + inset <= tick <= high - inset for tick in ticks) > 1:
+            return [(gap, ticks)]
+        gap, ticks = tick_places(low + inset, high - inset, room, self.logMode, self.whole_numbers)
+        return [(gap, ticks[::2] if len(ticks) * 2 * _HALF_LINE > size + 2 * _HALF_LINE else ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._dates and self._shows_dates():

@@ -34,12 +34,14 @@ class Stage(QWidget):
         self.plot = FitPlot(session, jobs, runner, preview)
         self.residuals = ResidualPlot(jobs, runner, preview)
         self.legend = Legend()
+        self.legend.hide()
         self.default_tool = Tool(lambda x, y: None)
         self._tools: dict[QToolButton, Tool] = {}
         self.strip = row(spacing=2)
         """The buttons above the plot: add to it with `insert`."""
+        self.strip.setContentsMargins(8, 0, 0, 0)
         self._logs = {axis: self._log_button(axis) for axis in ("x", "y")}
-        insert(self.strip, 900, icon_button("corners-out", "Show all the data", self.plot.show_all))
+        insert(self.strip, 900, icon_button("arrows-out", "Show all the data", self.plot.show_all))
         box = column(row(self.legend, self.strip), self.plot, self.residuals, spacing=0)
         box.setStretch(1, 5)
         box.setStretch(2, 2)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from fitscope_gui.results.overlays import Overlays, add_band_menu
+from fitscope_gui.results.overlays import Overlays, add_band_menu, add_key_figures
 from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.workspace import Workspace
 
@@ -18,6 +18,7 @@ def install(workspace: Workspace) -> None:
     summarizer = Summarizer(workspace)
     Overlays(workspace, summarizer)
     add_band_menu(workspace)
+    add_key_figures(workspace, summarizer)
 
     def statistics() -> QWidget:
         from fitscope_gui.results.statistics import StatisticsPanel
@@ -57,11 +58,21 @@ def install(workspace: Workspace) -> None:
         shell.add_section("Statistics", 40, statistics, expanded=True),
         shell.add_section("Calculate", 70, calculate),
     ]
+
+    def ask_for_unknowns() -> None:
+        from fitscope_gui.results.calculate import CalculatePanel
+
+        shell.sections["Calculate"].reveal()
+        if found := shell.findChild(CalculatePanel):
+            found.x_at_y.box.setFocus()
+
+    unknowns = shell.add_command("unknowns", "Run", 720, "Read Off &Unknowns", ask_for_unknowns)
     shell.add_section("Weighting", 50, weighting)
     shell.add_tab("Residuals", 40, residuals)
 
     def reveal() -> None:
-        intervals.setEnabled(session.document.result is not None)
+        for command in (intervals, unknowns):
+            command.setEnabled(session.document.result is not None)
         for section in of_a_fit:
             section.setVisible(session.document.fit is not None)
 

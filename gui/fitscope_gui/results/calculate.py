@@ -13,6 +13,7 @@ from fitscope.problem.inputs import numbers_in
 from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.results.table import ESTIMATE_FIELDS, Row, ValueTable, exact_estimate
 from fitscope_gui.widgets.basic import column, icon_button, label, panel, restyle, row, tooltip
+from fitscope_gui.widgets.folding import scroll_to
 
 _MOST_LINES = 4
 
@@ -53,6 +54,8 @@ class Question(QWidget):
         self.table.show_rows(heading, rows, exact_heading)
         self._copy.setVisible(bool(rows))
         self._remark(remark)
+        if self.box.hasFocus():
+            scroll_to(self, self.box)
 
     def _remark(self, text: str) -> None:
         self.remark.setText(text)
@@ -64,7 +67,7 @@ class Question(QWidget):
             self._asked = self._read(self.box.toPlainText())
         except InputError as error:
             restyle(self.box, "invalid")
-            self._remark(str(error))
+            self.answer((), (), (), str(error))
             return
         if self.box.property("role"):
             restyle(self.box, "")
@@ -85,7 +88,9 @@ class CalculatePanel(QWidget):
     def __init__(self, summarizer: Summarizer) -> None:
         super().__init__()
         self._summarizer = summarizer
-        self.derived = Question(summarizer, "derived", "Derived quantities", "half_life = ln(2)/k", _lines_in)
+        self.derived = Question(
+            summarizer, "derived", "Derived quantities", "e.g. half_life = ln(2)/k", _lines_in
+        )
         self.y_at_x = Question(summarizer, "at_x", "y at x", "Type or paste values of x", numbers_in)
         self.x_at_y = Question(summarizer, "at_y", "x at y", "Type or paste the unknowns' y", numbers_in)
         self.replicates = QSpinBox(maximum=10_000)

@@ -19,7 +19,7 @@ from fitscope_gui.results.correlation import CorrelationMap
 from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.results.table import ESTIMATE_FIELDS, Row, ValueTable, exact_estimate
 from fitscope_gui.shell.toast import JobProgress
-from fitscope_gui.widgets.basic import button, column, icon_button, label, panel, row
+from fitscope_gui.widgets.basic import button, column, icon_button, label, panel, row, size_window
 from fitscope_gui.workspace import Workspace
 
 _HEADING = ("Parameter", "Value", "Linear", "Profile", "Bootstrap", "")
@@ -29,7 +29,7 @@ _EXACT_HEADING = (*ESTIMATE_FIELDS, "Profile low", "Profile high", "Bootstrap lo
 class IntervalsDialog(QDialog):
     def __init__(self, workspace: Workspace, summarizer: Summarizer) -> None:
         super().__init__(workspace.shell)
-        self.setWindowTitle("Intervals and correlation")
+        self.setWindowTitle("Intervals and Correlation")
         self._summarizer = summarizer
         self._profile_lane, self._bootstrap_lane = workspace.jobs.lane(), workspace.jobs.lane()
         self._subject: tuple[Result | None, float] = None, 0.0
@@ -75,7 +75,7 @@ class IntervalsDialog(QDialog):
         )
         box.setStretch(1, 1)
         self.setLayout(box)
-        self.resize(960, 540)
+        size_window(self, 960, 540)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

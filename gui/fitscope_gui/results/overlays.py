@@ -15,6 +15,7 @@ from fitscope_gui.plots.layers import Band, Line, Lines, Points, dot_size
 from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import action_button, tooltip
+from fitscope_gui.widgets.readout import Readout
 from fitscope_gui.workspace import Workspace
 
 _BANDS = {
@@ -42,6 +43,21 @@ def add_band_menu(workspace: Workspace) -> None:
         add(field, text, tip)
     chip = insert(workspace.stage.strip, 700, action_button(menu, role="chip"))
     chip.setToolTip(tooltip("Confidence and prediction bands"))
+
+
+def add_key_figures(workspace: Workspace, summarizer: Summarizer) -> None:
+    """RSS and R² above the plot, since a long list of parameters pushes the statistics out of sight."""
+    readout = insert(workspace.stage.strip, 0, Readout("muted"), stretch=1)
+    readout.setAccessibleName("Quality of the fit")
+
+    def show() -> None:
+        summary = None if summarizer.is_stale else summarizer.summary
+        figures = summary.statistics[:2] if summary else ()
+        readout.show_text("     ".join(f"{figure.label} {figure.text}" for figure in figures))
+        readout.setToolTip(tooltip("\n".join(f"{figure.label}: {figure.explanation}" for figure in figures)))
+
+    summarizer.changed.connect(show)
+    workspace.session.changed.connect(lambda _, new: readout.setVisible(not new.rivals))
 
 
 class Overlays(QObject):

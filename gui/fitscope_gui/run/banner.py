@@ -83,6 +83,8 @@ class Banner(QFrame):
         self.detail.setText(notice.detail)
         restyle(self, f"card-{notice.tone}" if notice.tone else "card")
         restyle(self.detail, "" if notice.tone else "muted")
+        if self.isAncestorOf(self.window().focusWidget()):  # or Qt hands the focus to any button
+            self._workspace.stage.plot.setFocus()
         clear(self.offers)
         for index, (text, act) in enumerate(notice.offers):
             self.offers.addWidget(offer := button(text, act, role="" if index else "primary"))

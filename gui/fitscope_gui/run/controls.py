@@ -133,7 +133,7 @@ class Timeline(QWidget):
         self.slider.setEnabled(count > 1)
         # A full slider looks the same however long the run is, and need not be painted again.
         is_full = self.slider.value() == self.slider.maximum() > 0
-        if self._runner.state is not State.RUNNING or not is_full:
+        if self._runner.state is not State.RUNNING or not is_full or not count:
             self.slider.setMaximum(max(count - 1, 0))
             self.slider.setValue(len(shown.steps) - 1 if shown else 0)
         self.readout.show_text(f"step {shown.steps[-1].iteration:,}" if shown else "")

@@ -1,6 +1,6 @@
 """The table of a race's entrants."""
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
@@ -27,6 +27,7 @@ class RaceTable(QTableWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(0, len(_COLUMNS))
         self.setShowGrid(False)
+        self.setIconSize(QSize(14, 14))
         self.setWordWrap(False)
         self.setAccessibleName("Race")
         self._session, self._runner = workspace.session, workspace.runner
@@ -110,6 +111,7 @@ class _RaceTab(QObject):
 
     def _on_document(self, old: Document, new: Document) -> None:
         self._legend.show_names(entrant_names(new.entrants()) if new.rivals else [])
+        self._legend.setVisible(bool(new.rivals))
         if bool(new.rivals) != bool(old.rivals):
             is_current = self._tabs.currentWidget() is self._page
             self._tabs.setTabVisible(self._tabs.indexOf(self._page), bool(new.rivals))

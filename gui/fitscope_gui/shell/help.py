@@ -3,7 +3,7 @@
 from functools import cache, partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import fitscope_resources
 from fitscope_gui.core.theme import theme
-from fitscope_gui.widgets.basic import column, panel, row
+from fitscope_gui.widgets.basic import column, panel, row, size_window
 from fitscope_gui.workspace import Workspace
 
 PAGES = (
@@ -68,14 +68,16 @@ class Manual(QDialog):
         self.contents, self.page = QListWidget(), _Page(openExternalLinks=True)
         self.contents.setSpacing(2)
         self.contents.setAccessibleName("Contents")
-        self.contents.setFixedWidth(190)
+        self.contents.setWordWrap(True)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.page.setAccessibleName("Help page")
         for name in PAGES:
             with (manual_folder() / f"{name}.md").open(encoding="utf-8") as page:
                 self.contents.addItem(page.readline().strip("# \n"))
-        cards = (panel(column(part, margin=6), "card") for part in (self.contents, self.page))
+        cards = [panel(column(part, margin=6), "card") for part in (self.contents, self.page)]
+        cards[0].setFixedWidth(200)
         self.setLayout(row(*cards, spacing=8, margin=8))
-        self.resize(980, 660)
+        size_window(self, 980, 640)
         self.contents.currentRowChanged.connect(self._turn_to)
         self.page.sourceChanged.connect(self._on_source)
 

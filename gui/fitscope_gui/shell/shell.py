@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 
 from fitscope_gui.core.theme import icon
 from fitscope_gui.shell.toast import Toast
-from fitscope_gui.widgets.basic import column, panel, row, tooltip
+from fitscope_gui.widgets.basic import column, panel, row, size_window, tooltip
 from fitscope_gui.widgets.folding import Lazy, Section
+from fitscope_gui.widgets.tab_order import follow_layout
 
 W = TypeVar("W", bound=QWidget)
 Shortcut = str | QKeySequence.StandardKey
@@ -47,6 +48,9 @@ class Shell(QMainWindow):
         self.loss_area = column(margin=6)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
+        # With a proxy the bar is a tab stop twice, and the second closes a loop.
+        self.tabs.setFocusProxy(None)  # type: ignore[arg-type]
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._right = column(spacing=8, margin=10)
         self._splitters: dict[str, QSplitter] = {}
         self.pages = QStackedWidget()
@@ -60,15 +64,16 @@ class Shell(QMainWindow):
     def _lay_out(self) -> QWidget:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         right = QScrollArea(widgetResizable=True)
+        right.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         right.setMinimumWidth(300)
         right.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         right.setWidget(panel(column(self._right, None)))
         tabs = panel(column(self.tabs, margin=4), "card")
-        below = self._split("below", across, {panel(self.loss_area, "card"): 260, tabs: 420})
+        below = self._split("below", across, {panel(self.loss_area, "card"): 225, tabs: 445})
         hero = panel(column(self.above_plot, panel(self.plot_area, "card"), spacing=_GAP))
         centre = self._split("centre", down, {hero: 440, below: 200})
         sides = panel(self.left, "card"), panel(column(right, margin=1), "card")
-        whole = self._split("whole", across, {sides[0]: 240, centre: 690, sides[1]: 324})
+        whole = self._split("whole", across, {sides[0]: 256, centre: 678, sides[1]: 320})
         for index, stretch in enumerate((0, 1, 0)):
             whole.setStretchFactor(index, stretch)
         return whole
@@ -79,6 +84,10 @@ class Shell(QMainWindow):
             splitter.addWidget(widget)
         splitter.setSizes(list(sizes.values()))
         return splitter
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        follow_layout(self.centralWidget())
+        return super().focusNextPrevChild(forwards)
 
     def add_command(
         self,
@@ -144,8 +153,7 @@ class Shell(QMainWindow):
 
     def recall_layout(self) -> None:
         settings = QSettings()
-        room = self.screen().availableSize()
-        self.resize(min(1400, room.width()), min(880, room.height()))
+        size_window(self, 1400, 880)
         restorers = {name: splitter.restoreState for name, splitter in self._splitters.items()}
         for name, restore in {"geometry": self.restoreGeometry, **restorers}.items():
             if isinstance(state := settings.value(f"layout/{name}"), QByteArray):

@@ -27,7 +27,7 @@ def install(workspace: Workspace) -> None:
         "why",
         "Run",
         700,
-        "Why This Verdict?",
+        "&Why This Verdict?",
         lambda: _present(why_dialog()),
         tip="Plot the loss from here to the better fit",
     )
@@ -35,7 +35,7 @@ def install(workspace: Workspace) -> None:
         "derivatives",
         "Model",
         700,
-        "Check Derivatives…",
+        "Check &Derivatives…",
         lambda: _present(derivatives_dialog()),
         tip="Show each derived partial derivative beside a finite difference",
     )

@@ -13,7 +13,7 @@ from fitscope.verdicts.slopes import SlopeCheck, check_slopes
 from fitscope_gui.core.theme import theme
 from fitscope_gui.plots.layers import Line, Lines, Points
 from fitscope_gui.plots.plot import Plot
-from fitscope_gui.widgets.basic import button, column, label, panel, row, tooltip
+from fitscope_gui.widgets.basic import button, column, label, panel, row, size_window, tooltip
 from fitscope_gui.widgets.legend import Legend
 from fitscope_gui.workspace import Workspace
 
@@ -70,7 +70,7 @@ class DerivativesDialog(QDialog):
         layout.addLayout(row(None, button("Close", self.reject)))
         self.setLayout(layout)
         self.setWindowTitle("Check Derivatives")
-        self.resize(820, 580)
+        size_window(self, 820, 580)
         self.table.currentItemChanged.connect(self._plot_current)
         self._session.changed.connect(self._follow)
         theme.changed.connect(self._fill)

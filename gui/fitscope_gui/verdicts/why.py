@@ -10,7 +10,7 @@ from fitscope.result import Result
 from fitscope.verdicts.explanation import Explanation, can_explain, explain
 from fitscope_gui.plots.layers import Band, Layer, Line, Lines
 from fitscope_gui.plots.plot import Plot
-from fitscope_gui.widgets.basic import button, column, label, panel, row
+from fitscope_gui.widgets.basic import button, column, label, panel, row, size_window
 from fitscope_gui.workspace import Workspace
 
 
@@ -89,8 +89,8 @@ class WhyDialog(QDialog):
         layout = column(self.title, self.caption, card, row(None, button("Close", self.reject)), margin=14)
         layout.setStretchFactor(card, 1)
         self.setLayout(layout)
-        self.setWindowTitle("Why this verdict?")
-        self.resize(680, 480)
+        self.setWindowTitle("Why This Verdict?")
+        size_window(self, 680, 480)
         self._session.changed.connect(self._follow)
         self.finished.connect(self._forget)
 

@@ -22,6 +22,8 @@ from fitscope_gui.core.theme import icon
 
 Item = QWidget | QLayout | None
 """In a row or column, None is a stretch."""
+_WINDOW_FRAME = QSize(4, 36)
+"""What the system adds around a window, which is not known before it is shown."""
 
 
 def restyle(widget: QWidget, role: str) -> None:
@@ -82,6 +84,8 @@ def action_button(source: QAction | QMenu, *, text: bool = False, role: str = ""
         result.setIcon(source.icon())
         result.setMenu(source)
         result.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        # The menu takes the event that says the pointer has left, and the button would stay lit.
+        source.aboutToHide.connect(lambda: result.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     else:
         result.setDefaultAction(source)
     result.setAccessibleName(result.text().replace("&", ""))
@@ -120,6 +124,11 @@ def panel(layout: QLayout, role: str = "") -> QFrame:
     frame.setProperty("role", role)
     frame.setLayout(layout)
     return frame
+
+
+def size_window(window: QWidget, width: int, height: int) -> None:
+    """Gives it this size, or as much of it as the screen has."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - _WINDOW_FRAME))
 
 
 def clear(layout: QLayout) -> None:

@@ -2,12 +2,24 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from fitscope_gui.core.theme import icon
 from fitscope_gui.widgets.basic import column, row
+
+
+def scroll_to(whole: QWidget, start: QWidget) -> None:
+    """Once it has been laid out, shows as much of `whole` as leaves `start` in sight."""
+
+    def scroll() -> None:
+        for area in whole.window().findChildren(QScrollArea):
+            if area.isAncestorOf(whole):
+                for part in (whole, start):
+                    area.ensureWidgetVisible(part, 0, 8)
+
+    QTimer.singleShot(50, whole, scroll)
 
 
 class Lazy(QWidget):
@@ -47,7 +59,12 @@ class Section(QWidget):
         self.tools = row(self.header, spacing=2)
         self.setLayout(column(self.tools, self.body, spacing=4))
         self.header.toggled.connect(self.expand)
+        self.header.clicked.connect(lambda is_open: self.reveal() if is_open else None)
         self.expand(expanded)
+
+    def reveal(self) -> None:
+        self.expand()
+        scroll_to(self, self.header)
 
     def expand(self, expanded: bool = True) -> None:
         self.header.setChecked(expanded)

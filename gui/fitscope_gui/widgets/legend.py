@@ -1,6 +1,8 @@
 """A line of coloured dots with their names."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from fitscope_gui.core.theme import theme
 
-_KEY, _GAP, _NARROWEST = 12, 10, 26
+_MARGIN, _KEY, _GAP, _NARROWEST = 8, 12, 10, 64
 
 
 class Legend(QWidget):
@@ -24,21 +26,29 @@ class Legend(QWidget):
             self.names = names
             self.update()
 
+    def entries(self) -> list[str]:
+        """The names that there is room for. Only the longest are shortened, and never beyond recognition."""
+        metrics, room = self.fontMetrics(), self.width() - _MARGIN
+        widths = sorted(metrics.horizontalAdvance(name) + 1 for name in self.names)
+        spare = room - len(widths) * (_KEY + _GAP)
+        shares = ((spare - sum(widths[:i])) // (len(widths) - i) for i in range(len(widths)))
+        widest = max([_NARROWEST, *shares])
+        texts = [metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, widest) for name in self.names]
+        ends = list(accumulate(_KEY + metrics.horizontalAdvance(text) + _GAP for text in texts))
+        if ends and ends[-1] > room:
+            del texts[bisect(ends, room - metrics.horizontalAdvance(f"+{len(texts)}")) :]
+        return texts
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, left = self.fontMetrics(), 8.0
+        texts, room = self.entries(), QRectF(self.rect()).adjusted(_MARGIN, 0, 0, 0)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, name in enumerate(self.names):
-                share = (self.width() - left) / (len(self.names) - index) - _KEY - _GAP
-                text = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(max(share, _NARROWEST)))
-                width = metrics.horizontalAdvance(text) + 2
-                if left + _KEY + width > self.width():
-                    break
+            for index, text in enumerate(texts):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(theme.colours.of_series(index)))
-                painter.drawEllipse(QPointF(left + 4, self.height() / 2), 4, 4)
+                painter.drawEllipse(QPointF(room.left() + 4, self.height() / 2), 4, 4)
                 painter.setPen(QColor(theme.colours.muted))
-                painter.drawText(
-                    QRectF(left + _KEY, 0, width, self.height()), Qt.AlignmentFlag.AlignVCenter, text
-                )
-                left += _KEY + width + _GAP
+                painter.drawText(room.adjusted(_KEY, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+                room.setLeft(room.left() + _KEY + self.fontMetrics().horizontalAdvance(text) + _GAP)
+            if texts and (unnamed := len(self.names) - len(texts)):
+                painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, f"+{unnamed}")

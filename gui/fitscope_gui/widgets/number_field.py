@@ -2,10 +2,12 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QLineEdit
 
 from fitscope_gui.widgets.basic import restyle
+
+_PADDING = 18
 
 
 class NumberField(QLineEdit):
@@ -24,9 +26,25 @@ class NumberField(QLineEdit):
         """Shows a value, unless the user is in the middle of typing another."""
         self.value = value if value is not None and math.isfinite(value) else None
         if not (self.hasFocus() and self.isModified()):
-            self.setText("" if self.value is None else f"{self.value:.12g}")
+            self.setText(self._legible())
             self.setCursorPosition(0)
             restyle(self, "")
+
+    def _legible(self) -> str:
+        """All the digits while it is edited. At rest as many as fit, so that an exponent is never cut off."""
+        if self.value is None:
+            return ""
+        texts = [f"{self.value:.{digits}g}" for digits in range(12, 1, -1)]
+        room, width = self.width() - _PADDING, self.fontMetrics().horizontalAdvance
+        return next((text for text in texts if self.hasFocus() or width(text) <= room), texts[-1])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Resize) and not self.isModified():
+            self.show_value(self.value)
+        handled = super().event(event)
+        if event.type() == QEvent.Type.FocusOut and not self.isModified():
+            self.show_value(self.value)
+        return handled
 
     def commit(self) -> None:
         if not self.isModified():

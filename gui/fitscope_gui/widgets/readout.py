@@ -15,6 +15,8 @@ class Readout(QWidget):
     def __init__(self, role: str = "text", *, right: bool = False) -> None:
         super().__init__()
         self.text, self.role, self._is_struck = "", role, False
+        self.note = ""
+        """Muted words on the left of a right-aligned text, in whatever room it leaves."""
         self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._rest = QTimer(self, singleShot=True, interval=_LEGIBLE_MS)
@@ -33,9 +35,13 @@ class Readout(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         self.setAccessibleDescription(self.text)
         with QPainter(self) as painter:
-            font = self.font()
+            metrics, font = self.fontMetrics(), self.font()
+            if self.note and (room := self.width() - metrics.horizontalAdvance(self.text) - 10) > 40:
+                painter.setPen(QColor(theme.colours.muted))
+                note = metrics.elidedText(self.note, Qt.TextElideMode.ElideRight, room)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, note)
             font.setStrikeOut(self._is_struck)
             painter.setFont(font)
             painter.setPen(QColor(getattr(theme.colours, self.role)))
-            text = self.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
+            text = metrics.elidedText(self.text, Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, text)
