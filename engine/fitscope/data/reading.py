@@ -1,5 +1,6 @@
 """Reading a file into a table."""
 
+import re
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,6 +12,8 @@ from fitscope.errors import InputError
 from fitscope.progress import Progress, unwatched
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
+
+_BEYOND_ASCII = re.compile(rb"[^\t\n\r -~]")
 
 
 def read_table(
@@ -80,7 +83,10 @@ def _encoding_of(path: Path) -> str:
     import chardet
 
     with path.open("rb") as file:
-        encoding = chardet.detect(file.read(64_000), include_encodings=ENCODINGS)["encoding"]
+        lines = file.read(64_000).rstrip(b"\0").splitlines(keepends=True)
+    # Rows of plain digits say nothing of the encoding, and would drown a short header's evidence.
+    telling = b"".join(filter(_BEYOND_ASCII.search, lines))
+    encoding = chardet.detect(telling, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("It is a binary file, not text or a workbook.")
     return encoding
