@@ -55,7 +55,7 @@ class Session(QObject):
         return True
 
     def select(self, rows: Indices) -> None:
-        self.selection = rows
+        self.selection = rows[rows < self.setup.dataset.table.n_rows]  # a table also has an empty last line
         self.selection_changed.emit()
 
     def _adopt(self, document: Document) -> None:
