@@ -10,6 +10,7 @@ from fitscope.export.subject import Subject
 from fitscope.inference.estimates import Estimate
 from fitscope.inference.rounding import significant, with_error
 from fitscope.project.names import method_label
+from fitscope.version import VERSION
 from fitscope.words import counted
 
 _STYLE = """
@@ -35,15 +36,13 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 def as_html(subject: Subject, figure: str = "", *, for_browser: bool = True) -> str:
     """`figure` is the markup of the picture, which only the window can draw."""
-    from importlib.metadata import version
-
     result, summary, dataset = subject.result, subject.summary, subject.dataset
     title = escape(subject.document.figure.title or f"Fit of {dataset.y_title} against {dataset.x_title}")
     judgement = result.judgement
     verdict = " ".join([judgement.evidence, *judgement.notes, *summary.notes])
     parts = [
         f"<h1>{title}</h1>",
-        f'<p class="muted">Made with Fitscope {version("fitscope")} on {date.today()}</p>',
+        f'<p class="muted">Made with Fitscope {VERSION} on {date.today()}</p>',
         f'<table width="100%"><tr><td class="{"warn" if subject.warning else "good"}">',
         f"<b>{escape(judgement.headline)}</b> {escape(verdict)}</td></tr></table>",
         figure,

@@ -9,10 +9,13 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from fitscope.arrays import Array, Indices, Mask
 from fitscope.project.steps import SavedStep
 from fitscope.step import Step
 
 DTYPES: dict[Any, str] = {np.float64: "<f8", np.intp: "<i8", np.bool_: "|b1"}
+# Compared whole, since what NDArray is made of differs between versions of numpy.
+_ELEMENTS: dict[Any, type] = {Array: np.float64, Indices: np.intp, Mask: np.bool_}
 
 
 class Form(Enum):
@@ -40,8 +43,8 @@ def form_of(hint: Any) -> tuple[Form, tuple[Any, ...]]:
         return Form.CHOICE, args
     if origin in (Union, UnionType):
         return Form.UNION, args
-    if origin is np.ndarray and (element := get_args(args[1])[0]) in DTYPES:
-        return Form.ARRAY, (element,)
+    if hint in _ELEMENTS:
+        return Form.ARRAY, (_ELEMENTS[hint],)
     if origin is frozenset or (origin is tuple and args[-1] is ...):
         return Form.SEQUENCE, (origin, args[0])
     if origin is tuple:

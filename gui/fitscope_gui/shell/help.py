@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import fitscope_resources
+from fitscope.version import VERSION
 from fitscope_gui.core.theme import theme
 from fitscope_gui.widgets.basic import column, panel, row, size_window
 from fitscope_gui.workspace import Workspace
@@ -101,13 +102,7 @@ def install(workspace: Workspace) -> None:
         manual().raise_()
 
     def about() -> None:
-        from importlib.metadata import PackageNotFoundError, version
-
-        try:
-            number = version("fitscope")
-        except PackageNotFoundError:
-            number = "from source"
-        shell.notify(f"Fitscope {number}. Built on Qt, pyqtgraph, NumPy and SciPy.")
+        shell.notify(f"Fitscope {VERSION}. Built on Qt, pyqtgraph, NumPy and SciPy.")
 
     keys = QKeySequence.StandardKey.HelpContents
     shell.add_command("help", "Help", 0, "&Guide", partial(show, "guide"), shortcut=keys, glyph="question")
