@@ -5,11 +5,14 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QComboBox,
     QLabel,
     QScrollArea,
+    QSpinBox,
     QTabBar,
     QTabWidget,
     QWidget,
@@ -145,6 +148,10 @@ def test_a_long_axis_title_keeps_its_unit_and_stays_text(workspace, opened):
     axis = workspace.stage.plot.y_axis
     assert re.fullmatch(r"<b>x&y.*….*\(mV\)", axis.label.toPlainText().strip())
     assert axis.label.boundingRect().width() <= axis.height() + 10
+    axis.set_title("y")
+    assert axis.label.mapRectToParent(axis.label.boundingRect()).center().y() == pytest.approx(
+        axis.height() / 2, abs=1
+    )
 
 
 def test_components_drawn_for_peaks_are_put_away_for_a_simple_model(window, example, fit):
@@ -166,6 +173,24 @@ def test_a_loss_of_zero_is_drawn(window, example, fit):
     fit()
     (line,) = window.findChild(LossPlot).lines.lines
     assert 0 < line.y[-1] < line.y[0]
+
+
+def test_scrolling_the_side_columns_changes_no_setting(window, workspace, example, fit, qapp):
+    example("Fluorescence decay")
+    fit()
+    for section in window.sections.values():
+        section.expand()
+    before = workspace.session.document
+    for part in (window.findChild(DataPanel), *window.sections.values()):
+        for box in (*part.findChildren(QComboBox), *part.findChildren(QSpinBox)):
+            still = (
+                Qt.MouseButton.NoButton,
+                Qt.KeyboardModifier.NoModifier,
+                Qt.ScrollPhase.NoScrollPhase,
+                False,
+            )
+            qapp.sendEvent(box, QWheelEvent(QPointF(), QPointF(), QPoint(), QPoint(0, -120), *still))
+    assert workspace.session.document is before
 
 
 def test_a_narrow_field_keeps_the_exponent_and_the_value(window):

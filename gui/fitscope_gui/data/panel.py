@@ -9,9 +9,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLabel,
     QSizePolicy,
-    QStyle,
-    QStyleOptionComboBox,
-    QStylePainter,
     QWidget,
 )
 
@@ -23,6 +20,7 @@ from fitscope_gui.data.status import Status
 from fitscope_gui.data.table_model import heading
 from fitscope_gui.data.table_view import TableView
 from fitscope_gui.widgets.basic import action_button, button, column, label, row, tooltip
+from fitscope_gui.widgets.drop_down import DropDown
 from fitscope_gui.workspace import Workspace
 
 _WITHOUT = {"x": "Row number", "y": "None", "sigma": "None", "x_sigma": "None"}
@@ -40,22 +38,6 @@ class _Title(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
-
-
-class _Chooser(QComboBox):
-    """Shortens a long name, which Qt would cut off in mid-letter."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        option = QStyleOptionComboBox()
-        self.initStyleOption(option)
-        room = self.width() - 36
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideMiddle, room
-        )
-        painter = QStylePainter(self)
-        with painter:
-            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
-            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 class DataPanel(QWidget):
@@ -89,7 +71,7 @@ class DataPanel(QWidget):
         self.table.follow_selection()
 
     def _add_chooser(self, role: str) -> QComboBox:
-        box = _Chooser(maxVisibleItems=20)
+        box = DropDown()
         box.setAccessibleName(_MEANINGS[role])
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.activated.connect(lambda: self._editor.set_role(role, box.currentData()))

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from fitscope.errors import InputError
 from fitscope.optimizers import OPTIMIZERS
 from fitscope.optimizers.method import Setting
 from fitscope.options import AUTO, Options
 from fitscope_gui.widgets.basic import clear, column, icon_button, label, panel, row, tooltip
+from fitscope_gui.widgets.drop_down import DropDown
 from fitscope_gui.widgets.number_field import NumberField
 
 METHODS = {AUTO: ("Automatic", "Searches widely for the best fit, with no need of starting values.")} | {
@@ -29,11 +29,6 @@ _SWITCHES = {
 }
 
 
-class _Chooser(QComboBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the column must not change the method on the way
-
-
 class OptionsEditor(QWidget):
     """Built from the settings that the method declares. The rarely needed ones unfold."""
 
@@ -43,7 +38,8 @@ class OptionsEditor(QWidget):
         super().__init__()
         self.options = Options()
         self._built_for: tuple[str, bool] | None = None
-        self.method = _Chooser(maxVisibleItems=20, minimumContentsLength=12)
+        self.method = DropDown()
+        self.method.setMinimumContentsLength(12)
         self.method.setAccessibleName("Optimizer")
         for name, (text, tip) in METHODS.items():
             self.method.addItem(text, name)

@@ -55,6 +55,7 @@ class Axis(pg.DateAxisItem):
 
     def _relabel(self) -> None:
         self.setLabel(self._title_that_fits(), color=self._colour)
+        super().resizeEvent()  # the only place where pyqtgraph centres the title
 
     def _title_that_fits(self) -> str:
         """It loses its middle, since the unit stands at the end."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from fitscope.errors import InputError
@@ -20,6 +21,11 @@ _MOST_LINES = 4
 
 def _lines_in(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.splitlines())))
+
+
+class _Count(QSpinBox):
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling the column must not change it on the way
 
 
 class Question(QWidget):
@@ -93,7 +99,7 @@ class CalculatePanel(QWidget):
         )
         self.y_at_x = Question(summarizer, "at_x", "y at x", "Type or paste values of x", numbers_in)
         self.x_at_y = Question(summarizer, "at_y", "x at y", "Type or paste the unknowns' y", numbers_in)
-        self.replicates = QSpinBox(maximum=10_000)
+        self.replicates = _Count(maximum=10_000)
         self.replicates.setSpecialValueText("exact")
         self.replicates.setKeyboardTracking(False)
         self.replicates.setAccessibleName("Measurements behind each y")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QWidget
 from fitscope.problem.weighting import Loss, Weights
 from fitscope_gui.core.session import Session
 from fitscope_gui.widgets.basic import label, tooltip
+from fitscope_gui.widgets.drop_down import DropDown
 from fitscope_gui.widgets.number_field import NumberField
 
 _WEIGHTS = {
@@ -73,7 +74,7 @@ class WeightingPanel(QWidget):
 
 
 def _choices(name: str, choices: Mapping[Any, tuple[str, str]]) -> QComboBox:
-    box = QComboBox()
+    box = DropDown()
     box.setAccessibleName(name)
     for index, (text, tip) in enumerate(choices.values()):
         box.addItem(text)

@@ -13,6 +13,7 @@ from fitscope.project.document import Document
 from fitscope_gui.core.theme import faded, icon, theme
 from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import action_button, button, column, label, panel, row, tooltip
+from fitscope_gui.widgets.folding import scroll_to
 from fitscope_gui.workspace import Workspace
 
 _COLUMNS = 5
@@ -62,6 +63,7 @@ class _Welcome(QObject):
         self._notes_section = self._shell.add_section("What to watch", 0, lambda: card, expanded=True)
         self._notes_section.hide()
         self._session.changed.connect(self._on_document)
+        self._session.loaded.connect(self._scroll_to_top)
         menu = QMenu("E&xamples", self._shell, toolTipsVisible=True, icon=icon("graduation-cap"))
         for is_lesson in (False, True):
             for example in (e for e in EXAMPLES if e.is_lesson == is_lesson):
@@ -103,6 +105,10 @@ class _Welcome(QObject):
 
     def _open(self, example: Example, _checked: bool = False) -> None:
         self._session.load(example.document())
+
+    def _scroll_to_top(self) -> None:
+        first = self._notes_section if self._session.document.notes else self._shell.sections["Model"]
+        scroll_to(first, first.header)
 
     def _turn_to(self, page: QWidget) -> None:
         """Commands that act on the workbench are disabled while it is out of sight."""

@@ -39,12 +39,10 @@ class NumberField(QLineEdit):
         return next((text for text in texts if self.hasFocus() or width(text) <= room), texts[-1])
 
     def event(self, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.Resize) and not self.isModified():
+        changes_room = event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut, QEvent.Type.Resize)
+        if changes_room and not self.isModified() and self.text() != self._legible():
             self.show_value(self.value)
-        handled = super().event(event)
-        if event.type() == QEvent.Type.FocusOut and not self.isModified():
-            self.show_value(self.value)
-        return handled
+        return super().event(event)
 
     def commit(self) -> None:
         if not self.isModified():
