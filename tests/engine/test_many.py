@@ -199,11 +199,13 @@ def test_only_a_terminal_shows_a_bar(monkeypatch):
 def test_a_script_with_no_main_guard_uses_other_processes_safely(tmp_path):
     script = tmp_path / "unguarded.py"
     script.write_text(
-        "import multiprocessing, fitscope, fitscope.many.workers as workers\n"
+        "import multiprocessing, fitscope, fitscope.workers as workers\n"
         "print('once')\n"
         "workers.TRIAL_SECONDS = workers.WORTH_PROCESSES_SECONDS = 0\n"
-        "many = fitscope.fit_many('a*x', [1, 2], [[n, 2 * n] for n in (1, 2, 3)])\n"
-        "print(*many.params['a'].round(9), bool(multiprocessing.active_children()))\n"
+        "seen = []\n"
+        "watch = lambda _: seen.extend(multiprocessing.active_children())\n"
+        "many = fitscope.fit_many('a*x', [1, 2], [[n, 2 * n] for n in (1, 2, 3)], progress=watch)\n"
+        "print(*many.params['a'].round(9), bool(seen) and not multiprocessing.active_children())\n"
         "def cancel(fraction):\n"
         "    if fraction > 0.05: raise SystemExit\n"
         "fitscope.fit_many('a*x', [1, 2], [[1, 2]] * 5000, progress=cancel)\n"

@@ -21,7 +21,7 @@ from fitscope.many.member import check_any_fitted
 from fitscope.many.results import ManyResult
 from fitscope.many.sets import Entry
 from fitscope.many.tables import fit_entries
-from fitscope.many.workers import each
+from fitscope.workers import each
 
 GOOD, NOT_GOOD, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
 

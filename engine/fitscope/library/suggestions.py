@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ from fitscope.search import best_fit, find_pole
 from fitscope.step import Ending, Outcome, Step
 from fitscope.verdicts.judge import judge
 from fitscope.verdicts.verdict import Verdict
+from fitscope.workers import each
 
 DEFAULT_COUNT = 9
 _PLAINEST = "Proportional"
@@ -139,23 +141,29 @@ def _trials(
     progress: Progress,
 ) -> Iterator[Trial]:
     """Each model that is defined for the data, at its best on a sample."""
-    candidates = list(_candidates(among))
     searched, scored = _sample(data, _SEARCHED_POINTS), _sample(data, _SCORED_POINTS)
-    for i, model in enumerate(candidates):
-        progress(i / len(candidates))
+    entrants: list[tuple[LibraryModel, Problem]] = []
+    samples: list[Problem] = []
+    for model in _candidates(among):
+        progress(0.0)
         with suppress(InputError):
             problem = state(model)
-            if problem.n_points != data.n_points or len(problem.names) + 2 > problem.n_points:
-                continue
-            sample = problem if searched is None else problem.subset(searched)
-            part = portion(progress, i / len(candidates), (i + 1) / len(candidates))
-            step = Step(sample, 0, best_fit(sample, {}, seed, part))
-            if searched is not None:
-                wider = problem if scored is None else problem.subset(scored)
-                step = Step(replace(wider, curve=step.problem.curve), 0, Point(step.values, None))
-            if math.isfinite(step.rss):
-                statistics = statistics_of(step, Uncertainty(step.problem, step.values, step.linearization))
-                yield Trial(model, step.params, statistics, bool(find_pole(step.problem, step.values)))
+            if problem.n_points == data.n_points and len(problem.names) + 2 <= problem.n_points:
+                entrants.append((model, problem if scored is None else problem.subset(scored)))
+                samples.append(problem if searched is None else problem.subset(searched))
+    found = each(partial(_searched, seed), samples, None, progress)
+    for (model, wider), step in zip(entrants, found, strict=True):
+        if step and searched is not None:
+            step = Step(replace(wider, curve=step.problem.curve), 0, Point(step.values, None))
+        if step and math.isfinite(step.rss):
+            statistics = statistics_of(step, Uncertainty(step.problem, step.values, step.linearization))
+            yield Trial(model, step.params, statistics, bool(find_pole(step.problem, step.values)))
+
+
+def _searched(seed: int, sample: Problem, progress: Progress) -> Step | None:
+    with suppress(InputError), np.errstate(all="ignore"):
+        return Step(sample, 0, best_fit(sample, {}, seed, progress))
+    return None
 
 
 def _sample(data: Problem, size: int) -> Indices | None:

@@ -11,11 +11,11 @@ import numpy as np
 
 from fitscope.errors import InputError
 from fitscope.many.results import Row
-from fitscope.many.workers import each
 from fitscope.options import Options
 from fitscope.problem import Problem
 from fitscope.progress import Progress
 from fitscope.run import Run
+from fitscope.workers import each
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -14,12 +14,12 @@ from fitscope.many import stack
 from fitscope.many.curves import Curves
 from fitscope.many.member import check_any_fitted, fit_each
 from fitscope.many.results import ManyResult
-from fitscope.many.workers import each
 from fitscope.options import Options
 from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
 from fitscope.run import Run
 from fitscope.verdicts.verdict import Verdict
+from fitscope.workers import each
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -16,7 +16,6 @@ from fitscope.errors import InputError
 from fitscope.many.candidates import candidates
 from fitscope.many.coupled import Coupled, held_at
 from fitscope.many.member import SETBACKS
-from fitscope.many.workers import each
 from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.options import AUTO, Options
 from fitscope.problem import Problem
@@ -24,6 +23,7 @@ from fitscope.progress import Progress, portion
 from fitscope.result import Result
 from fitscope.run import Run
 from fitscope.search import best_values
+from fitscope.workers import each
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -64,12 +64,12 @@ def _on_all_cores(
     # loky's workers neither fork this process nor import its main script, so any caller is safe.
     import loky
 
-    pool = loky.get_reusable_executor(env=_ONE_THREAD)
+    # A pool of its own, so that cancelling this work cannot break another thread's.
+    pool = loky.ProcessPoolExecutor(min(loky.cpu_count(), math.ceil(len(items) / size)), env=_ONE_THREAD)
     try:
         return _gather(_submit(work, items, pool, size), progress)
-    except BaseException:
-        pool.shutdown(wait=False, kill_workers=True)
-        raise
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def _submit(
