@@ -1,6 +1,7 @@
 """Uses the window at random: whatever button, menu item, field or plot is within reach."""
 
 import contextlib
+import itertools
 import random
 
 import numpy as np
@@ -69,7 +70,7 @@ class Walker:
     def __init__(self, window, folder, seed):
         self.window, self.folder, self.files = window, folder, write_files(folder)
         self.random = random.Random(seed)
-        self.log = []
+        self.log, self._saves = [], itertools.count()
         self.in_mid_run = 0
         # Questions and menus that block are answered from inside their own event loop.
         self._answerer = QTimer(interval=15)
@@ -93,7 +94,9 @@ class Walker:
                 self.random.choice(dialog.buttons()).click()
             elif isinstance(dialog, QFileDialog) and dialog.isVisible():
                 is_saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
-                path = self.folder / f"out{len(self.log)}" if is_saving else self.random.choice(self.files)
+                path = (
+                    self.folder / f"out{next(self._saves)}" if is_saving else self.random.choice(self.files)
+                )
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
                 dialog.accept()
                 dialog.close()

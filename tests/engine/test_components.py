@@ -131,3 +131,12 @@ def test_the_old_formula_keeps_its_meaning(formula):
 def test_only_a_peak_shape_can_be_added():
     with pytest.raises(InputError, match="Choose from Gaussian"):
         add_peak(two_peaks(), "Sine", 1, 1)
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.3, -0.3])
+def test_the_first_click_finds_whether_the_baseline_slopes(slope):
+    x = np.linspace(1000, 1020, 200)
+    y = 2 + slope * (x - 1010) + 6 * np.exp(-((x - 1010) ** 2))
+    setup = add_peak(Setup(Dataset.choose(Table.from_columns({"x": x, "y": y}))), "Gaussian", 1010, 8)
+    assert setup.start().get("slope", 0) == pytest.approx(slope, rel=0.1)
+    assert setup.run().finish().params["a1"] == pytest.approx(6)

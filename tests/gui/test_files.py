@@ -11,6 +11,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from fitscope.examples import EXAMPLES
 from fitscope.project.document import Document
 from fitscope.project.file import open_project, save_project
 from fitscope_gui.files import slots
@@ -246,3 +247,13 @@ def test_an_unexpected_exception_shows_a_message_and_loses_nothing(qtbot, reques
     box.close()
     qtbot.waitUntil(lambda: not window.workspace.jobs.running)
     assert open_project(window.findChild(Autosave).slot.file) == window.workspace.session.document
+
+
+def test_an_example_that_was_only_run_is_left_without_a_question(workspace, fit, answer):
+    workspace.session.load(EXAMPLES[-1].document())
+    assert fit() is not None
+    assert workspace.session.load(EXAMPLES[-2].document())
+    workspace.session.edit_setup("", formula="a*x")
+    asked = answer(Answer.Cancel)
+    assert not workspace.session.load(EXAMPLES[-1].document())
+    assert asked

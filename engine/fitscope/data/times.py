@@ -126,7 +126,9 @@ def date_seconds(cells: Sequence[str], day_first: bool | None) -> tuple[Array, A
     day, month = (field["first"], field["next"]) if day_first else (field["next"], field["first"])
     day, month = _either(day, field["day"], 1), _either(month, field["month"], field["name"], 0)
     months = ((_either(field["year"], 0) - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    first_day, next_first = (m.astype("datetime64[D]").astype(np.float64) for m in (months, months + 1))
+    first_day, next_first = (
+        m.astype("datetime64[D]").astype(np.float64) for m in (months, months + np.timedelta64(1, "M"))
+    )
     valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_first - first_day)
     valid &= (field["year"] > 1) & (field["year"] < 9999) & ~(field["hour"] > 24)
     zone = _either(field["sign"] * (field["zone_hour"] * 3600 + _either(field["zone_minute"], 0) * 60), 0)

@@ -15,6 +15,7 @@ from fitscope.library.entry import names_of_x
 from fitscope.project.setup import Parameter, Setup
 from fitscope.search import sketch
 
+_SLOPING = 0.1
 _BINS = 2000
 """A width is read off the means of at most this many runs of points."""
 
@@ -60,11 +61,22 @@ def _start(formula: str, centre: float, height: float, fwhm: float) -> float:
 
 
 def _with_baseline(setup: Setup, clicked: float) -> Setup:
+    """A level one, or a sloping one where the two ends of the data differ."""
     setup = replace(setup, formula="c", parameters={}, not_columns=frozenset("c"))
-    low, middle, high = np.quantile(setup.problem().y, [0.1, 0.5, 0.9])
-    return setup.starting_at(
-        {"c": to_resolution(float(low if clicked >= middle else high), (high - low) / 200)}
-    )
+    problem = setup.problem()
+    x, y = setup.dataset.x_values[problem.rows], problem.y
+    low, middle, high = np.quantile(y, [0.1, 0.5, 0.9])
+    side = 0.1 if clicked >= middle else 0.9
+    first, last = np.nanquantile(x, [0.1, 0.9])
+    # Each end's own floor, or ceiling for dips.
+    ends = [(np.median(x[end]), np.quantile(y[end], side)) for end in (x <= first, x >= last)]
+    run, rise = np.subtract(ends[1], ends[0]).tolist()
+    if abs(rise) <= _SLOPING * (high - low) or not run:
+        return setup.starting_at({"c": to_resolution(float(np.quantile(y, side)), (high - low) / 200)})
+    slope = to_resolution(rise / run, abs(rise / run) / 200)
+    setup = replace(setup, formula="c + slope*x", not_columns=frozenset(["c", "slope"]))
+    level = float(ends[0][1] - slope * ends[0][0])
+    return setup.starting_at({"c": to_resolution(level, (high - low) / 200), "slope": slope})
 
 
 def _with_every_start(setup: Setup) -> Setup:

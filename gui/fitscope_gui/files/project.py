@@ -1,10 +1,12 @@
 """The link between the work in the window and its file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Signal
 from PySide6.QtWidgets import QLineEdit
 
+from fitscope.examples import EXAMPLES
 from fitscope.progress import Progress
 from fitscope.project.document import Document
 from fitscope.project.file import SUFFIX, open_project, save_project
@@ -118,7 +120,7 @@ class Project(QObject):
     def _may_discard(self) -> bool:
         self._finish_typing()
         self._finish_saving()
-        if not self.is_modified:
+        if not self.is_modified or self._has_only_run_an_example():
             return True
         question, detail = f"Save the changes to “{self.name}”?", "They will be lost otherwise."
         answer = ask(self._shell, question, detail, {Answer.Save: "Save", Answer.Discard: "Don’t Save"})
@@ -126,6 +128,10 @@ class Project(QObject):
             self.save()
             self._finish_saving()
         return answer == Answer.Discard or not self.is_modified
+
+    def _has_only_run_an_example(self) -> bool:
+        unfitted = replace(self._session.document, fits=())
+        return not self.path and any(unfitted == example.document() for example in EXAMPLES)
 
     def _on_loaded(self) -> None:
         self._link(None, self._session.document, None)

@@ -24,7 +24,7 @@ class Split(IntEnum):
 
 _TITLES = ("Each y column", "Each group of rows", "Each file")
 _HINTS = (
-    "All are fitted against the same x.",
+    "All share one x, and an excluded row is left out of all. To drop one point, delete its cell.",
     "The rows with one label in this column are one data set.",
     "Each is read like the open data, with the same columns.",
 )

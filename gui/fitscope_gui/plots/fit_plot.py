@@ -97,9 +97,11 @@ class FitPlot(Plot):
         if dataset.y_values is None or not len(rows):
             self._selected.show_points()
         else:
-            size = dot_size(dataset.table.n_rows) + 2
+            size = dot_size(dataset.table.n_rows) + 4
             colour = self.colours.of_series(1)
-            self._selected.show_points(dataset.x_values[rows], dataset.y_values[rows], colour, size)
+            self._selected.show_points(
+                dataset.x_values[rows], dataset.y_values[rows], colour, size, hollow=True
+            )
 
     def _draw_preview(self) -> None:
         track, frame = self._preview.track, self.frame
