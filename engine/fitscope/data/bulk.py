@@ -61,9 +61,9 @@ def _regular(codes: Codes) -> bool:
 
 def _single_spaced(data: bytes) -> bytes:
     characters = np.frombuffer(data.replace(b"\t", b" "), dtype=np.uint8)
-    surplus = characters == ord(" ")
-    surplus[1:] &= characters[:-1] <= ord(" ")
-    return characters[~surplus].tobytes() if surplus.any() else characters.tobytes()
+    kept = characters != ord(" ")
+    kept[1:] |= characters[:-1] > ord(" ")
+    return (characters if kept.all() else characters[kept]).tobytes()
 
 
 def _numbers(series: "pl.Series") -> tuple[Codes, Array]:

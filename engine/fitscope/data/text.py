@@ -92,7 +92,10 @@ def _whole_lines(stream: TextIO, size: int) -> str:
             chunk += (line := stream.readline(limits.MAX_LINE_CHARACTERS))
             if line.count('"') % 2:
                 break
-    return chunk.replace("\0", "").replace("\x1a", "").replace("\ufeff", "")
+    for stray in "\0\x1a\ufeff":
+        if stray in chunk:  # many times faster than a replace that finds nothing
+            chunk = chunk.replace(stray, "")
+    return chunk
 
 
 def read_stream(stream: TextIO, size: int, settings: ImportSettings, progress: Progress) -> Table:
