@@ -118,8 +118,10 @@ def show_tab(window, title):
 
 
 def live(window):
-    print("| Live view | Points | Frames a second | Longest stall (ms) | Stop acts in (ms) |")
-    print("|---|---|---|---|---|")
+    print(
+        "| Live view | Points | Frames a second | Longest stall | Stop acts in | Stall as the result lands |"
+    )
+    print("|---|--:|--:|--:|--:|--:|")
     runner = window.workspace.runner
     for name, rivals, tab in (
         ("One run", (), "Weights"),
@@ -136,11 +138,14 @@ def live(window):
             watch.paints, began = 0, time.perf_counter()
             wait(SECONDS)
             rate, began = watch.paints / (time.perf_counter() - began), time.perf_counter()
+            in_run, watch = watch.end(), Watch()
             runner.stop()
             wait_until(lambda: runner.state is not State.RUNNING)
             stopped = 1000 * (time.perf_counter() - began)
             wait_until(lambda: not window.workspace.jobs.running)
-            print(f"| {name} | {points:,} | {rate:.0f} | {watch.end():.0f} | {stopped:.0f} |", flush=True)
+            wait(0.1)
+            times = " | ".join(f"{ms:.0f} ms" for ms in (in_run, stopped, watch.end()))
+            print(f"| {name} | {points:,} | {rate:.0f} | {times} |", flush=True)
 
 
 def flat_out(window):

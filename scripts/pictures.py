@@ -6,6 +6,7 @@ xvfb-run -a -s "-screen 0 1400x900x24" python scripts/pictures.py
 import math
 import sys
 import time
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from PIL import Image, ImageQt
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "benchmarks"))
 from fitscope.examples import EXAMPLES  # noqa: E402
+from fitscope.options import Options  # noqa: E402
+from fitscope.project.document import Document  # noqa: E402
 from fitscope_gui.core.theme import theme  # noqa: E402
 from window import load, open_window, show_tab, wait, wait_until  # noqa: E402
 
@@ -66,9 +69,13 @@ def main():
     window = open_window()
     window.resize(1280, 760)
     theme.choose("light")
-    open_example(window, "pendulum")
+    open_example(window, "peaks")
+    rough = {"A1": 0.3, "c1": 490, "s1": 25, "A2": 0.3, "c2": 590, "s2": 25, "baseline": 0.2}
+    setup = window.workspace.session.setup.starting_at(rough)
+    load(window, Document(replace(setup, options=Options("lbfgs"))))
     animation(window)
-    open_example(window, "Fluorescence")
+    window.sections["Components"].expand(False)
+    open_example(window, "pendulum")
     still(window, "fit")
     open_example(window, "peaks")
     window.sections["Parameters"].expand(False)

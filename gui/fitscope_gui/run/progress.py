@@ -15,6 +15,7 @@ from fitscope_gui.plots.plot import Plot
 from fitscope_gui.run.frame import Frame
 from fitscope_gui.run.runner import Runner
 from fitscope_gui.widgets.basic import column, panel, tooltip
+from fitscope_gui.widgets.folding import Lazy
 from fitscope_gui.widgets.legend import Legend
 from fitscope_gui.workspace import Workspace
 
@@ -141,5 +142,5 @@ def _weights_tab(runner: Runner) -> QWidget:
 
 
 def install(workspace: Workspace) -> None:
-    workspace.shell.loss_area.addWidget(LossPlot(workspace.runner))
+    workspace.shell.loss_area.addWidget(Lazy(lambda: LossPlot(workspace.runner)))
     workspace.shell.add_tab("Weights", 10, lambda: _weights_tab(workspace.runner))
