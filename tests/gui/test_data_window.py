@@ -222,6 +222,14 @@ def test_a_click_shows_the_rows_left_out(workspace, panel):
     assert workspace.session.selection.tolist() == [2]
 
 
+def test_a_selection_stays_inside_the_table(workspace, panel):
+    inside, beyond = np.array([0, 1]), np.array([0, 999])
+    workspace.session.select(inside)
+    assert workspace.session.selection is inside  # the link to the rows left out relies on that
+    workspace.session.select(beyond)
+    assert workspace.session.selection.tolist() == [0]
+
+
 def test_selection_is_linked_both_ways(workspace, panel, qtbot):
     plot, cells = workspace.stage.plot, panel.table.cells
     click_cell(qtbot, panel.table, 1, 1)

@@ -24,7 +24,8 @@ def look():
     setup = window.workspace.session.setup
     if setup.dataset.y is None:
         return QTimer.singleShot(20, look)
-    print("Fitscope" in window.windowTitle(), setup.dataset.y, setup.formula, setup.options.method, setup.start())
+    is_named = "Fitscope" in window.windowTitle()
+    print(is_named, setup.dataset.y, setup.formula, setup.options.method, setup.start())
     window.commands["quit"].trigger()
 QApplication.exec = lambda *_: QTimer.singleShot(0, look) or run()
 sys.argv = sys.argv[1:]

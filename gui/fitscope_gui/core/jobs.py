@@ -99,7 +99,7 @@ class Jobs(QObject):
 
     def _work(self, job: Job) -> None:
         def progress(fraction: float) -> None:
-            job.fraction = fraction
+            job.fraction = max(job.fraction, fraction)
             if job.is_cancelled:
                 raise Cancelled
             self.gate.wait()
@@ -140,6 +140,10 @@ class Lane(QObject):
     @property
     def is_busy(self) -> bool:
         return self._current is not None
+
+    @property
+    def fraction(self) -> float:
+        return self._current.fraction if self._current else 0.0
 
     def start(
         self,

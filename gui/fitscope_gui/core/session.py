@@ -55,7 +55,8 @@ class Session(QObject):
         return True
 
     def select(self, rows: Indices) -> None:
-        self.selection = rows[rows < self.setup.dataset.table.n_rows]  # a table also has an empty last line
+        is_real = rows < self.setup.dataset.table.n_rows  # a table also has an empty last line
+        self.selection = rows if is_real.all() else rows[is_real]
         self.selection_changed.emit()
 
     def _adopt(self, document: Document) -> None:

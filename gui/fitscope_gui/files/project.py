@@ -123,7 +123,7 @@ class Project(QObject):
         if not self.is_modified or self._has_only_run_an_example():
             return True
         question, detail = f"Save the changes to “{self.name}”?", "They will be lost otherwise."
-        answer = ask(self._shell, question, detail, {Answer.Save: "Save", Answer.Discard: "Don’t Save"})
+        answer = ask(self._shell, question, detail, {Answer.Save: "&Save", Answer.Discard: "&Don’t Save"})
         if answer == Answer.Save:
             self.save()
             self._finish_saving()

@@ -1,8 +1,8 @@
 """Suggest: the library's best models, each drawn over the user's data."""
 
 import numpy as np
-from PySide6.QtCore import QSize, QTimer
-from PySide6.QtWidgets import QDialog, QProgressBar, QStackedWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QDialog, QStackedWidget
 
 from fitscope.arrays import thinned
 from fitscope.drawing import Viewport, extent
@@ -15,6 +15,7 @@ from fitscope.project.series import curve_at, fitted_points
 from fitscope.words import counted
 from fitscope_gui.library.cards import Card, CardGrid
 from fitscope_gui.widgets.basic import button, column, label, panel, row, size_window
+from fitscope_gui.widgets.lane_progress import LaneProgress
 from fitscope_gui.workspace import Workspace
 
 _MOST_DOTS = 400
@@ -29,10 +30,8 @@ class SuggestDialog(QDialog):
         self.suggestions: list[Suggestion] = []
         self._asked: Document | None = None
         self._library: list[LibraryModel] = []
-        self._fraction = 0.0
         self.grid = CardGrid("Suggested models", QSize(250, 150))
-        self.status, self._bar = label(wrap=True), QProgressBar(textVisible=False, maximum=1000)
-        self._bar.setAccessibleName("Progress")
+        self.status, self._bar = label(wrap=True), LaneProgress(self._lane)
         self._formula, self._remark = label(wrap=True), label(role="muted", wrap=True)
         self.use_button = button("Fit this model", self._use, role="primary")
         self.use_button.setDefault(True)
@@ -52,11 +51,9 @@ class SuggestDialog(QDialog):
         box.setStretch(1, 1)
         self.setLayout(box)
         size_window(self, 860, 570)
-        self._poll = QTimer(self, interval=60)
-        self._poll.timeout.connect(self._show_progress)
         self.grid.currentRowChanged.connect(self._describe)
         self.grid.itemDoubleClicked.connect(self._use)
-        self.finished.connect(self._halt)
+        self.finished.connect(self._lane.cancel)
         workspace.session.changed.connect(self._on_document)
 
     def present(self) -> None:
@@ -85,35 +82,17 @@ class SuggestDialog(QDialog):
         self._library = models()
 
         def work(progress: Progress) -> tuple[list[Suggestion], list[Card]]:
-            def watched(fraction: float) -> None:
-                self._fraction = fraction
-                progress(fraction)
-
-            found = suggest_for(document.setup, watched)
+            found = suggest_for(document.setup, progress)
             return found, _cards(found, document)
 
         self._show(([], []))
-        self._fraction = 0.0
         self.status.setText("Fitting every model of the library to your data…")
-        self._bar.setValue(0)
-        self._bar.show()
-        self._poll.start()
         self._lane.start(work, self._show, self._refuse)
 
-    def _show_progress(self) -> None:
-        self._bar.setValue(max(self._bar.value(), int(1000 * self._fraction)))
-
-    def _halt(self) -> None:
-        self._lane.cancel()
-        self._poll.stop()
-
     def _refuse(self, error: InputError) -> None:
-        self._poll.stop()
-        self._bar.hide()
         self.status.setText(str(error))
 
     def _show(self, found: tuple[list[Suggestion], list[Card]]) -> None:
-        self._poll.stop()
         self.suggestions, cards = found
         self.grid.show_cards(cards)
         self._pages.setCurrentIndex(1 if cards else 0)

@@ -1,16 +1,16 @@
 """The window for many data sets."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut, QShowEvent
-from PySide6.QtWidgets import QDialog, QProgressBar, QSizePolicy, QSplitter
+from PySide6.QtWidgets import QDialog, QSizePolicy, QSplitter
 
 from fitscope.errors import InputError
 from fitscope.many.batch import Batch
 from fitscope.many.showing import fit_of
-from fitscope.progress import Progress
 from fitscope.project.document import Fit
 from fitscope.project.setup import Setup
 from fitscope_gui.files.dialogs import ask_where
@@ -18,6 +18,7 @@ from fitscope_gui.many.chooser import Chooser
 from fitscope_gui.many.plots import SetPlot, Trend
 from fitscope_gui.many.table import NO_RESULTS, ResultsTable
 from fitscope_gui.widgets.basic import button, column, label, panel, restyle, row, size_window
+from fitscope_gui.widgets.lane_progress import LaneProgress
 from fitscope_gui.workspace import Workspace
 
 _INVITATION = "Choose the data sets and press Fit all. Each gets the main window's model and settings."
@@ -31,7 +32,6 @@ class ManyDialog(QDialog):
         self._session, jobs = workspace.session, workspace.jobs
         self._fitting, self._showing, self._saving = jobs.lane(), jobs.lane(), jobs.lane()
         self._listed: Batch | None = None
-        self._fraction = 0.0
         self.chooser, self.table, self.set_plot, self.trend = (
             Chooser(jobs),
             ResultsTable(),
@@ -43,11 +43,8 @@ class ManyDialog(QDialog):
         self.back_button = button("Back to all the data", self._turn_back, role="quiet")
         self.status, self.caption = label(wrap=True), label(role="muted")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
-        self._bar.hide()
-        self._clock = QTimer(self, interval=100)
+        self._bar = LaneProgress(self._fitting)
         self._lay_out()
-        self._clock.timeout.connect(self._show_progress)
         self._fitting.busy_changed.connect(self._show_busy)
         self.table.picked.connect(self.show_set)
         self.trend.picked.connect(self.show_set)
@@ -104,14 +101,7 @@ class ManyDialog(QDialog):
             self._refuse(error)
             return
 
-        def work(progress: Progress) -> Batch:
-            def watched(fraction: float) -> None:
-                self._fraction = fraction
-                progress(fraction)
-
-            return Batch.fitted(setup, selection, watched)
-
-        self._fraction = 0.0
+        work = partial(Batch.fitted, setup, selection)
         self._fitting.start(work, self._take_batch, self._refuse, label="Fitting many data sets")
 
     def show_set(self, which: int) -> None:
@@ -218,12 +208,3 @@ class ManyDialog(QDialog):
     def _show_busy(self, is_busy: bool) -> None:
         self.fit_button.setText("Cancel" if is_busy else "Fit all")
         restyle(self.fit_button, "" if is_busy else "primary")
-        self._bar.setVisible(is_busy)
-        self._bar.setValue(0)
-        if is_busy:
-            self._clock.start()
-        else:
-            self._clock.stop()
-
-    def _show_progress(self) -> None:
-        self._bar.setValue(max(self._bar.value(), round(1000 * self._fraction)))

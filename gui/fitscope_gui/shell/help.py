@@ -39,7 +39,11 @@ class _Page(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         picture = QImage(str(manual_folder() / "images" / QUrl(name).fileName()))
-        picture.setDevicePixelRatio(max(1.0, picture.width() / _PICTURE_WIDTH))
+        ratio = self.devicePixelRatioF()
+        picture = picture.scaledToWidth(
+            int(_PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
+        )
+        picture.setDevicePixelRatio(ratio)
         return picture
 
     def polish(self) -> None:
