@@ -22,6 +22,7 @@ from fitscope.project.document import Document
 from fitscope.project.file import save_project
 from fitscope.project.setup import Setup
 from fitscope_gui.data.editor import Editor
+from fitscope_gui.data.table_view import TableView
 from fitscope_gui.export.registry import EXPORTS
 from fitscope_gui.model.formula import FormulaField
 from fitscope_gui.model.parameters import ParameterPanel
@@ -68,6 +69,10 @@ def features(window, path, formula):
 
     plot, editor = workspace.stage.plot, window.findChild(Editor)
     yield "Open the file", lambda: workspace.open(path)
+    table = window.findChild(TableView)
+    yield "Scroll the table", table.scrollToBottom
+    yield "Select a column", lambda: table.selectColumn(1)
+    table.clearSelection()
     yield "Enter the formula", lambda: window.findChild(FormulaField).setPlainText(formula)
     yield "Type one more character", lambda: QTest.keyClicks(window.findChild(FormulaField), "-")
     yield "Fit, with no start", workspace.runner.start

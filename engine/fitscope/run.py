@@ -48,14 +48,17 @@ class _Counted:
 class Run:
     """An iterator of Steps. To stop it, stop iterating; `result` judges wherever it has got to."""
 
-    def __init__(self, problem: Problem, start: Mapping[str, float], options: Options) -> None:
+    def __init__(
+        self, problem: Problem, start: Mapping[str, float], options: Options, progress: Progress = unwatched
+    ) -> None:
+        """`progress` watches the guessing of starts, which takes a search."""
         self.problem, self.options = problem, options
         self._start = checked_start(problem, start)
         self._settings = options.all_settings()
         self._projected = Projected(problem) if options.project and options.method != AUTO else None
         self._objective = _Counted(self._projected or problem)
         self._ending = Ending.STOPPED, "It was stopped."
-        self.first = self.last = Step(problem, 0, Point(self._first_values(), None))
+        self.first = self.last = Step(problem, 0, Point(self._first_values(progress), None))
         self._steps = self._drive()
 
     def __iter__(self) -> Iterator[Step]:
@@ -80,13 +83,14 @@ class Run:
             progress(0.0)
         return self.result(progress)
 
-    def _first_values(self) -> Array:
+    def _first_values(self, progress: Progress) -> Array:
         problem = self.problem
         if len(self._start) == len(problem.names):
             return np.array([self._start[name] for name in problem.names], dtype=np.float64)
         with np.errstate(all="ignore"):
-            find = sketch if self.options.method == AUTO else guess
-            return find(problem, self._start, int(self.options.seed))
+            if self.options.method == AUTO:
+                return sketch(problem, self._start, int(self.options.seed))
+            return guess(problem, self._start, int(self.options.seed), progress)
 
     def _points(self) -> Points:
         if not self.problem.names:

@@ -8,6 +8,7 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.options import DEFAULT_SEED
 from fitscope.problem import Problem
+from fitscope.progress import Progress, unwatched
 from fitscope.search import guess
 
 _DRAWS = 100
@@ -18,19 +19,22 @@ class Start:
     name: str
     label: str
     help: str
-    find: Callable[[Problem, int], Array]
+    find: Callable[[Problem, int, Progress], Array]
 
-    def values(self, problem: Problem, seed: int = DEFAULT_SEED) -> dict[str, float]:
+    def values(
+        self, problem: Problem, seed: int = DEFAULT_SEED, progress: Progress = unwatched
+    ) -> dict[str, float]:
         """A value for each free parameter, inside its bounds. It may take as long as a search."""
         with np.errstate(all="ignore"):
-            found = np.clip(self.find(problem, seed), problem.lower, problem.upper)
+            found = np.clip(self.find(problem, seed, progress), problem.lower, problem.upper)
         return dict(zip(problem.names, found.tolist(), strict=True))
 
 
-def _random(problem: Problem, seed: int) -> Array:
+def _random(problem: Problem, seed: int, progress: Progress) -> Array:
     """Uniform between two bounds, else standard normal, turned back at a bound; redrawn where undefined."""
     random, low, high = np.random.default_rng(seed), problem.lower, problem.upper
-    for _ in range(_DRAWS):
+    for draw in range(_DRAWS):
+        progress(draw / _DRAWS)
         normal = random.standard_normal(len(low))
         turned = np.where(
             normal < low, low + abs(normal), np.where(normal > high, high - abs(normal), normal)
@@ -44,9 +48,9 @@ def _random(problem: Problem, seed: int) -> Array:
 STARTS: dict[str, Start] = {
     start.name: start
     for start in (
-        Start("guessed", "Guessed", "Values worked out from the data.", lambda p, seed: guess(p, {}, seed)),
-        Start("zeros", "Zeros", "Every parameter starts at 0.", lambda p, _: np.zeros(len(p.names))),
-        Start("ones", "Ones", "Every parameter starts at 1.", lambda p, _: np.ones(len(p.names))),
+        Start("guessed", "Guessed", "Values worked out from the data.", lambda p, *rest: guess(p, {}, *rest)),
+        Start("zeros", "Zeros", "Every parameter starts at 0.", lambda p, *_: np.zeros(len(p.names))),
+        Start("ones", "Ones", "Every parameter starts at 1.", lambda p, *_: np.ones(len(p.names))),
         Start("random", "Random", "Standard normal values, or uniform ones between two bounds.", _random),
     )
 }

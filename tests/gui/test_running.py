@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton
 import fitscope
 from fitscope.examples import EXAMPLES
 from fitscope.options import Options
-from fitscope.project.document import Rival
+from fitscope.project.document import Document, Rival
 from fitscope_gui.model.options_editor import OptionsEditor
 from fitscope_gui.run.banner import Banner
 from fitscope_gui.run.controls import SpeedControl, Timeline
@@ -63,6 +63,15 @@ def test_pause_step_resume_stop_and_reset(workspace, running, qtbot, settle):
     assert not workspace.session.document.fits
     assert workspace.session.setup.start() == endless().setup.start()
     assert workspace.stage.plot.preview_line.lines
+
+
+def test_stop_ends_a_run_that_is_still_guessing_its_start(workspace, settle, qtbot):
+    workspace.session.load(Document(replace(decay().setup, options=Options("lm"))))
+    settle()
+    workspace.runner.start()
+    workspace.runner.stop()
+    qtbot.waitUntil(lambda: workspace.runner.state is State.IDLE)
+    assert not workspace.session.document.fits
 
 
 def test_step_starts_a_paused_run(workspace, qtbot):

@@ -11,6 +11,7 @@ from fitscope.formula import Model, parse, parse_model
 from fitscope.options import Options
 from fitscope.problem import Problem, build_problem
 from fitscope.problem.weighting import Weighting
+from fitscope.progress import Progress, unwatched
 from fitscope.run import Run
 
 
@@ -90,8 +91,8 @@ class Setup:
             **self.constraints(),
         )
 
-    def run(self) -> Run:
-        return Run(self.problem(), self.start(), self.options)
+    def run(self, progress: Progress = unwatched) -> Run:
+        return Run(self.problem(), self.start(), self.options, progress)
 
     def asks_the_same_as(self, other: "Setup") -> bool:
         """Whether a result of one still answers the other. Starting values play no part in that."""

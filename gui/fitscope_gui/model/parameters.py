@@ -135,7 +135,9 @@ class _Starts(QObject):
     def fill(self, kind: str) -> None:
         setup = self._session.setup
         seed = setup.options.seed + (next(self._seeds) if kind == "random" else 0)
-        self._lane.start(lambda _: STARTS[kind].values(setup.problem(), seed), self._set, label="Guessing")
+        self._lane.start(
+            lambda progress: STARTS[kind].values(setup.problem(), seed, progress), self._set, label="Guessing"
+        )
 
     def _clear(self) -> None:
         self._set(dict.fromkeys(self._session.setup.parameters))

@@ -20,8 +20,8 @@ _NAP = 0.005
 
 
 class _Entrant:
-    def __init__(self, setup: Setup) -> None:
-        self.setup, self.run = setup, setup.run()
+    def __init__(self, setup: Setup, progress: Progress) -> None:
+        self.setup, self.run = setup, setup.run(progress)
         self.history = History(next(self.run))
         self.seconds = 0.0
         self.marks: tuple[tuple[int, str], ...] = ()
@@ -79,7 +79,7 @@ class EngineThread(QObject):
         self._settings.append((entrant, settings))
 
     def play(self, progress: Progress) -> Frame:
-        entrants = [_Entrant(setup) for setup in self._setups]
+        entrants = [_Entrant(setup, self._stoppable(progress, 0)) for setup in self._setups]
         self._step_all(entrants, progress)
         self._send(entrants)
         self.judging.emit()
@@ -120,14 +120,19 @@ class EngineThread(QObject):
         self.wants_frame = False
         self.frame_ready.emit(Frame(tuple(entrant.track() for entrant in entrants), is_live=True))
 
-    def _judge(self, entrant: _Entrant, stops: int, progress: Progress) -> Result:
+    def _stoppable(self, progress: Progress, stops: int) -> Progress:
+        """`progress`, which also cancels once Stop has been pressed more than `stops` times."""
+
         def watched(fraction: float) -> None:
             progress(fraction)
             if self._stops > stops:
                 raise Cancelled
 
+        return watched
+
+    def _judge(self, entrant: _Entrant, stops: int, progress: Progress) -> Result:
         try:
-            result = entrant.run.result(watched)
+            result = entrant.run.result(self._stoppable(progress, stops))
         except Cancelled:
             progress(0.0)
             entrant.run.options = replace(entrant.run.options, check=False)

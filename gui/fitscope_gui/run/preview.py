@@ -1,9 +1,12 @@
 """Works out, off the GUI thread, where a run of the current setup would start."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from fitscope.errors import InputError
 from fitscope.history import Trace
+from fitscope.progress import Progress
 from fitscope.project.document import Document
 from fitscope.project.reach import reaches
 from fitscope.project.setup import Setup
@@ -35,7 +38,7 @@ class Preview(QObject):
             self._show(None, None)
         if setup.formula.strip():
             self._lane.start(
-                lambda _: _first_track(setup),
+                partial(_first_track, setup),
                 self._take,
                 lambda error: self._show(None, error),
                 interrupt=is_other_curve,
@@ -50,6 +53,6 @@ class Preview(QObject):
         self.changed.emit()
 
 
-def _first_track(setup: Setup) -> tuple[Track, dict[str, float]]:
-    first = setup.run().first
+def _first_track(setup: Setup, progress: Progress) -> tuple[Track, dict[str, float]]:
+    first = setup.run(progress).first
     return Track(setup, Trace.of([first])), reaches(first)
