@@ -65,10 +65,16 @@ def test_pause_step_resume_stop_and_reset(workspace, running, qtbot, settle):
     assert workspace.stage.plot.preview_line.lines
 
 
-def test_stop_ends_a_run_that_is_still_guessing_its_start(workspace, settle, qtbot):
+def test_stop_ends_a_run_that_is_still_guessing_its_start(workspace, settle, qtbot, monkeypatch):
+    def endless_guess(problem, start, seed, progress):
+        while True:
+            progress(0.0)
+
     workspace.session.load(Document(replace(decay().setup, options=Options("lm"))))
     settle()
+    monkeypatch.setattr("fitscope.run.guess", endless_guess)
     workspace.runner.start()
+    qtbot.wait(50)
     workspace.runner.stop()
     qtbot.waitUntil(lambda: workspace.runner.state is State.IDLE)
     assert not workspace.session.document.fits
