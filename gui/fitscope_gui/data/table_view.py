@@ -103,10 +103,10 @@ class TableView(GridView):
         return event.type() != QEvent.Type.ShortcutOverride and super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_editing = self.state() == self.State.EditingState
+        may_edit = self.state() != self.State.EditingState and self.currentIndex().isValid()
         if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._editor.clear_cells()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not is_editing:
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and may_edit:
             self.edit(self.currentIndex())
         else:
             super().keyPressEvent(event)

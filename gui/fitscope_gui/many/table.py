@@ -13,6 +13,7 @@ from fitscope.many.results import FAILED, ManyResult
 from fitscope.verdicts.verdict import Verdict
 from fitscope_gui.core.theme import theme
 from fitscope_gui.widgets.basic import tooltip
+from fitscope_gui.widgets.row_table import RowTable
 
 Index = QModelIndex | QPersistentModelIndex
 NO_RESULTS = ManyResult.of_rows((), (), ())
@@ -84,27 +85,16 @@ def _natural(text: str) -> list[Any]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d{1,18})", text.casefold()))]
 
 
-class ResultsTable(QTableView):
+class ResultsTable(RowTable):
     picked = Signal(int)
     """The user has moved to this data set."""
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__("Results of each data set")
         self.content, self._marked = _Rows(self), -1
         self.setModel(self.content)
-        self.setAccessibleName("Results of each data set")
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(24)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(30)
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.content.modelReset.connect(self._select_marked)
         self.selectionModel().selectionChanged.connect(self._on_selection)

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication
 
 from fitscope.export.sheets import inert
 from fitscope.inference.estimates import Estimate
 from fitscope_gui.core.theme import theme
 from fitscope_gui.widgets.basic import tooltip
+from fitscope_gui.widgets.row_table import RowTable
 
 Index = QModelIndex | QPersistentModelIndex
 Exact = Sequence[str | float]
 ESTIMATE_FIELDS = ("Name", "Value", "Standard error", "Low", "High", "Note")
 _ROOT = QModelIndex()
-_ROW_HEIGHT = 24
 
 
 class Row(NamedTuple):
@@ -58,25 +58,14 @@ class _Rows(QAbstractTableModel):
         return theme.ink("warn") if role == Qt.ItemDataRole.ForegroundRole and row.is_flagged else None
 
 
-class ValueTable(QTableView):
+class ValueTable(RowTable):
     """It is as tall as its rows, up to `most` of them, and hidden while it has none."""
 
     def __init__(self, name: str, most: int = 10, padding: int = 10) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__(name)
         self.content, self._most, self._padding = _Rows(self), most, padding
         self._exact_heading: Exact = ()
         self.setModel(self.content)
-        self.setAccessibleName(name)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(30)
-        header.setStretchLastSection(True)
-        header.setHighlightSections(False)
         copy = QAction("Copy in Full Precision", self)
         copy.triggered.connect(self.copy)
         self.addAction(copy)

@@ -120,4 +120,6 @@ class DerivativesDialog(QDialog):
 
 def _check(document: Document, progress: Progress) -> list[SlopeCheck]:
     setup, result = document.setup, document.result
-    return check_slopes(setup.problem(), result.params if result else setup.run().first.params, progress)
+    return check_slopes(
+        setup.problem(), result.params if result else setup.run(progress).first.params, progress
+    )
