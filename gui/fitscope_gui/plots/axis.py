@@ -82,10 +82,13 @@ class Axis(pg.DateAxisItem):
         gap, ticks = tick_places(low, high, room, self.logMode, self.whole_numbers)
         # A number at the very end of an axis is not drawn, and a short axis has none to spare.
         inset = (high - low) * min(_HALF_LINE / max(size, 1), 0.25)
-        if self.orientation == "bottom" or sum(low + inset <= tick <= high - inset for tick in ticks) > 1:
+        if self.orientation == "bottom":
             return [(gap, ticks)]
-        gap, ticks = tick_places(low + inset, high - inset, room, self.logMode, self.whole_numbers)
-        return [(gap, ticks[::2] if len(ticks) * 2 * _HALF_LINE > size + 2 * _HALF_LINE else ticks)]
+        ticks = [tick for tick in ticks if low + inset <= tick <= high - inset]
+        if len(ticks) < 2:
+            gap, ticks = tick_places(low + inset, high - inset, room, self.logMode, self.whole_numbers)
+        is_crowded = len(ticks) > 2 and (ticks[1] - ticks[0]) / (high - low) * size < 2 * _HALF_LINE + 2
+        return [(gap, ticks[::2] if is_crowded else ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._dates and self._shows_dates():
