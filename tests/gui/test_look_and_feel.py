@@ -211,3 +211,8 @@ def test_a_legend_shortens_only_what_it_must(window):
     legend.show_names([f"sigma{i}" for i in range(14)])
     assert 2 < len(legend.entries()) < 14
     assert legend.entries() == legend.names[: len(legend.entries())]
+
+
+def test_numbers_that_would_touch_are_thinned(workspace):
+    ((_, ticks),) = workspace.stage.residuals.y_axis.tickValues(-13, 13, 44)
+    assert ticks == [-5, 5]

@@ -17,6 +17,8 @@ from fitscope_gui.plots.ticks import tick_places, tick_texts
 _CALENDAR = (-3e10, 2e11)
 """Seconds from 1970 within which dates can be named."""
 _HALF_LINE = 8
+_CLOSEST = 11
+"""Pixels between two numbers of an upright axis, below which their digits touch."""
 
 
 class Axis(pg.DateAxisItem):
@@ -87,7 +89,7 @@ class Axis(pg.DateAxisItem):
         ticks = [tick for tick in ticks if low + inset <= tick <= high - inset]
         if len(ticks) < 2:
             gap, ticks = tick_places(low + inset, high - inset, room, self.logMode, self.whole_numbers)
-        is_crowded = len(ticks) > 2 and (ticks[1] - ticks[0]) / (high - low) * size < 2 * _HALF_LINE + 2
+        is_crowded = len(ticks) > 2 and (ticks[1] - ticks[0]) / (high - low) * size < _CLOSEST
         return [(gap, ticks[::2] if is_crowded else ticks)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
