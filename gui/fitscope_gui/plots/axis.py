@@ -17,7 +17,7 @@ from fitscope_gui.plots.ticks import tick_places, tick_texts
 _CALENDAR = (-3e10, 2e11)
 """Seconds from 1970 within which dates can be named."""
 _HALF_LINE = 8
-_CLOSEST = 11
+_CLOSEST = 9.5
 """Pixels between two numbers of an upright axis, below which their digits touch."""
 
 
