@@ -11,12 +11,18 @@ from fitscope.export.subject import Subject
 from fitscope.project.document import Fit
 from fitscope.project.figure_style import LegendPlace
 from fitscope.project.names import entrant_names
-from fitscope.project.series import curve_at, error_bars, fitted_points, follows_x, residual_points
+from fitscope.project.series import (
+    MAX_ERROR_BARS,
+    MAX_PREDICTED,
+    curve_at,
+    error_bars,
+    fitted_points,
+    follows_x,
+    residual_points,
+)
 from fitscope.step import Step
 
 _CURVE_POINTS, _BAND_POINTS = 2_000, 500
-_MAX_ERROR_BARS = 2_000
-_MAX_PREDICTED = 2_000
 _MAX_NAMED_COMPONENTS = 8
 
 
@@ -92,7 +98,7 @@ def data_panel(subject: Subject) -> Panel:
     dataset, view, style = subject.dataset, subject.document.view, subject.document.figure
     assert dataset.y_values is not None
     x, y, out = dataset.x_values, dataset.y_values, dataset.excluded
-    bars = error_bars(dataset, view.log_x, view.log_y) if len(x) <= _MAX_ERROR_BARS else []
+    bars = error_bars(dataset, view.log_x, view.log_y) if len(x) <= MAX_ERROR_BARS else []
     series = [Series(Mark.THIN, *bar, opacity=0.55) for bar in bars]
     series.append(Series(Mark.DOTS, x[subject.rows], y[subject.rows], "Data"))
     if style.excluded and out.any():
@@ -122,7 +128,7 @@ def names_of(fits: tuple[Fit, ...]) -> list[str]:
 def curve_of(subject: Subject, scale: Scale, step: Step, hue: int, name: str) -> Series:
     """A model of several predictors has no curve against x, so its value at each point is a ring."""
     if not follows_x(subject.dataset, step):
-        return Series(Mark.RINGS, *fitted_points(subject.dataset, step, _MAX_PREDICTED), name, hue)
+        return Series(Mark.RINGS, *fitted_points(subject.dataset, step, MAX_PREDICTED), name, hue)
     x = _grid(scale, _CURVE_POINTS)
     return Series(Mark.LINE, x, curve_at(step, x), name, hue)
 

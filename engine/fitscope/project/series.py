@@ -6,6 +6,11 @@ from fitscope.arrays import Array, Indices, thinned
 from fitscope.data import Dataset
 from fitscope.step import Step
 
+MAX_ERROR_BARS = 2_000
+"""Longer data is drawn without them, in the window and in a figure alike."""
+MAX_PREDICTED = 2_000
+"""How many points stand for a model of several predictors."""
+
 
 def follows_x(dataset: Dataset, step: Step) -> bool:
     """Whether the model depends on x alone, and so can be drawn as a line."""

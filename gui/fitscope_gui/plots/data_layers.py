@@ -5,13 +5,11 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from fitscope.data import Dataset
 from fitscope.drawing import Span, extent
-from fitscope.project.series import error_bars
+from fitscope.project.series import MAX_ERROR_BARS, error_bars
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.theme import faded
 from fitscope_gui.plots.layers import NOTHING, Line, Lines, Points, dot_size
 from fitscope_gui.plots.plot import Plot
-
-_MAX_ERROR_BARS = 2_000
 
 
 class DataLayers:
@@ -30,7 +28,7 @@ class DataLayers:
         self.excluded.show_points(x[out], y[out], colours.faint, size - 1, hollow=True)
         shown = np.where(dataset.excluded, np.nan, y) if len(out) else y
         self.included.show_points(x, shown, faded(colours.data, 0.8), size)
-        has_bars = 0 < len(x) <= _MAX_ERROR_BARS
+        has_bars = 0 < len(x) <= MAX_ERROR_BARS
         bars = error_bars(dataset, plot.view.log_x, plot.view.log_y) if has_bars else []
         self.bars.show_lines(Line(*bar, faded(colours.data, 0.35), 1.0) for bar in bars)
         plot.y_axis.set_title(dataset.y_title)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from fitscope.arrays import Array
 from fitscope.drawing import eased
 from fitscope.project.document import Document
-from fitscope.project.series import curve_at, fitted_points, follows_x
+from fitscope.project.series import MAX_PREDICTED, curve_at, fitted_points, follows_x
 from fitscope.step import Step
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
@@ -23,7 +23,6 @@ from fitscope_gui.run.runner import Runner
 _LIVE_POINTS, _RESTING_POINTS, _FAINT_POINTS = 320, 2_000, 160
 _TRAIL_LENGTH, _TRAIL_SECONDS = 4, 0.12
 _MAX_CANDIDATES = 14
-_MAX_PREDICTED_DOTS = 2_000
 _EASING = 0.3
 """How much of the way to its newest step a curve moves in one frame."""
 
@@ -155,5 +154,5 @@ class FitPlot(Plot):
         for index, layer in enumerate(self._predicted):
             x = y = NOTHING
             if index < len(tracks) and not follows_x(tracks[index].setup.dataset, tracks[index].step):
-                x, y = fitted_points(tracks[index].setup.dataset, tracks[index].step, _MAX_PREDICTED_DOTS)
+                x, y = fitted_points(tracks[index].setup.dataset, tracks[index].step, MAX_PREDICTED)
             layer.show_points(x, y, self.colours.of_series(index), dot_size(len(x)) + 2, hollow=True)
