@@ -11,21 +11,21 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import evaluate
+from fitscope.inference.condensed import condensed_refits
 from fitscope.inference.estimates import ON_A_BOUND, Estimate, parameter_estimates
-from fitscope.inference.profile import MAX_REFIT_STEPS, why_no_intervals
+from fitscope.inference.profile import why_no_intervals
+from fitscope.inference.refits import Refitter, batches
 from fitscope.inference.uncertainty import Interval
-from fitscope.optimizers.batch import descend
-from fitscope.problem.deviance import Poisson, Relative
 from fitscope.problem.inputs import as_count
-from fitscope.progress import Progress, portion
+from fitscope.progress import Progress
 
 if TYPE_CHECKING:
     from fitscope.result import Result
 
 SAMPLES = 1_000
 _FEWEST, _MOST = 20, 1_000_000
-_CELLS = 100_000
-"""Data sets times points that are drawn and fitted together."""
+_PRECISION = 0.3
+"""In standard errors, over the root of the number of resamples: a ninth of the chance error of a 95% end."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,43 +59,11 @@ def _interval(linear: Estimate, drawn: Array, level: float) -> Interval:
 
 
 def _refits(result: Result, samples: int, rng: np.random.Generator, progress: Progress) -> Array:
-    problem, parts = result.problem, []
-    size = max(1, _CELLS // problem.n_points)
-    for first in range(0, samples, size):
-        count = min(size, samples - first)
-        stage = portion(progress, first / samples, (first + count) / samples)
-        redrawn = replace(problem, y=_redraw(result, count, rng))
-        batch = descend(
-            redrawn,
-            np.tile(result.values, (count, 1)),
-            max_steps=MAX_REFIT_STEPS,
-            tolerance=1e-9,
-            project=True,
-            progress=stage,
-        )
-        parts.append(batch.values)
-    return np.concatenate(parts)
-
-
-def _redraw(result: Result, count: int, rng: np.random.Generator) -> Array:
-    problem, uncertainty = result.problem, result.uncertainty
-    scatter, dof = uncertainty.scatter, uncertainty.degrees_of_freedom
-    curve, shape = problem.curve.at(result.values, problem.variables), (count, problem.n_points)
-    variance = np.full((count, 1), uncertainty.variances.point)
-    if problem.scale_errors:
-        # The size of the noise is itself uncertain. Without this, intervals from few points are too short.
-        variance *= dof / rng.chisquare(dof, (count, 1))
-    if isinstance(scatter.misfit, Poisson):
-        means = np.maximum(curve, 0.0) / variance
-        counts = rng.poisson(np.minimum(means, 1e15), shape)
-        return np.asarray(variance * np.where(means < 1e15, counts, means))
-    pool = scatter.standardized - (np.median if scatter.robust else np.mean)(scatter.standardized)
-    if scatter.robust:
-        noise = rng.choice(pool, shape) * np.sqrt(variance / uncertainty.variances.point * len(pool) / dof)
-    elif dof > 1 and pool.std() > scatter.rounding:
-        noise = rng.choice(pool / pool.std(), shape) * np.sqrt(variance)
-    else:
-        noise = rng.standard_normal(shape) * np.sqrt(variance)
-    if isinstance(scatter.misfit, Relative):
-        noise = np.maximum(noise, -0.99)
-    return np.asarray(curve + noise * (1.0 if scatter.equivalent.sigma is None else scatter.equivalent.sigma))
+    problem, refitter = result.problem, Refitter(result, _PRECISION / math.sqrt(samples))
+    if (fitted := condensed_refits(refitter, samples, rng, progress)) is not None:
+        return fitted
+    fitted, noise = np.empty((samples, len(problem.names))), refitter.noise
+    for members, stage in batches(samples, problem.n_points, progress):
+        ys = noise.draw(noise.sizes(len(fitted[members]), rng), rng)
+        fitted[members] = refitter.refit(replace(problem, y=ys), refitter.scores(ys), stage)
+    return fitted

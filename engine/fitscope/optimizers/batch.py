@@ -22,13 +22,30 @@ class Batch(NamedTuple):
     gram: Array
 
 
-def grams(problem: Problem, values: Array, wanted: list[str] | None = None) -> Array:
+def grams(
+    problem: Problem, values: Array, wanted: list[str] | None = None, progress: Progress = unwatched
+) -> Array:
     """`Problem.gram` for a batch of any size."""
     size = max(1, _CELLS // problem.n_points)
     if len(values) <= size:
         return problem.gram(values, wanted)
-    chunks = [slice(first, first + size) for first in range(0, len(values), size)]
-    return np.concatenate([problem.members(chunk).gram(values[chunk], wanted) for chunk in chunks])
+    parts = []
+    for first in range(0, len(values), size):
+        progress(first / len(values))
+        chunk = slice(first, first + size)
+        parts.append(problem.members(chunk).gram(values[chunk], wanted))
+    return np.concatenate(parts)
+
+
+def unpinned(problem: Problem, values: Array, gram: Array) -> Mask:
+    """The parameters that the loss does not press against a bound."""
+    slope = gram[:, -1, :-1]
+    return ~(((values <= problem.lower) & (slope > 0)) | ((values >= problem.upper) & (slope < 0)))
+
+
+def lengths(steps: Array, gram: Array) -> Array:
+    """How far each member's step moves its residuals."""
+    return np.asarray(np.sqrt(np.abs(np.vecdot(steps, np.vecdot(gram[:, :-1, :-1], steps[:, None, :])))))
 
 
 def _scaled(gram: Array, moving: Mask | bool) -> tuple[Array, Array, Array]:
@@ -53,6 +70,12 @@ def damped_steps(gram: Array, damping: Array | float, moving: Mask | bool = True
     matrix, slope, unit = _scaled(gram, moving)
     _diagonal(matrix)[:] += damping
     return np.asarray(-np.linalg.solve(matrix, slope)[..., 0] * unit)
+
+
+def is_well_conditioned(gram: Array) -> bool:
+    """Whether undamped steps from this one Gram matrix keep several digits."""
+    matrix, _, unit = _scaled(gram[None], True)
+    return bool(unit.all() and np.linalg.eigvalsh(matrix[0])[0] > 1e-11)
 
 
 def solvable(problem: Problem) -> Mask:
@@ -130,10 +153,7 @@ class Descent:
         return solve_linear(members, values, self._linear) if self._linear.any() else values
 
     def _steps(self, here: Array, gram: Array, damping: Array) -> Array:
-        moving: Mask | bool = True
-        if self._is_bounded:
-            slope, lower, upper = gram[:, -1, :-1], self.problem.lower, self.problem.upper
-            moving = ~(((here <= lower) & (slope > 0)) | ((here >= upper) & (slope < 0)))
+        moving = unpinned(self.problem, here, gram) if self._is_bounded else True
         if not self._linear.any():
             return damped_steps(gram, damping[:, None], moving)
         matrix, right, unit = _scaled(gram, moving)
