@@ -1,6 +1,8 @@
 """Times the window: frames a second, stalls, Stop, full speed and launch.
 
-xvfb-run -a -s "-screen 0 1400x900x24" python benchmarks/window.py [live] [flat-out] [launch]
+xvfb-run -a -s "-screen 0 1400x900x24" python benchmarks/window.py [live] [flat-out] [launch] [POINTS ...]
+
+The first row of the live view is the first fit of the process.
 """
 
 import math
@@ -72,14 +74,15 @@ def wait_until(condition):
 class Watch(QObject):
     """Counts a widget's paints, and finds the longest time for which the event loop did not turn."""
 
-    def __init__(self, widget=None):
+    def __init__(self, widget=None, *, pulse=True):
         super().__init__()
         self.paints, self.stall, self._then = 0, 0.0, time.perf_counter()
         if widget:
             widget.installEventFilter(self)
         self._pulse = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=5)
         self._pulse.timeout.connect(self._beat)
-        self._pulse.start()
+        if pulse:
+            self._pulse.start()
 
     def _beat(self):
         now = time.perf_counter()
@@ -117,41 +120,49 @@ def show_tab(window, title):
     )
 
 
-def live(window):
+def watch_run(window, *, stop):
+    """Frames a second, and in ms the longest stall, the time that Stop takes, and the stall of the result."""
+    runner, watch = window.workspace.runner, Watch(window.workspace.stage.plot.viewport())
+    runner.set_speed(None)
+    runner.start()
+    wait_until(lambda: runner.whole.is_live)
+    watch.paints, began = 0, time.perf_counter()
+    wait(SECONDS) if stop else wait_until(lambda: runner.state is not State.RUNNING)
+    rate, began = watch.paints / (time.perf_counter() - began), time.perf_counter()
+    in_run, watch = watch.end(), Watch()
+    if stop:
+        runner.stop()
+        wait_until(lambda: runner.state is not State.RUNNING)
+    stopped = f"{1000 * (time.perf_counter() - began):.0f} ms" if stop else ""
+    wait_until(lambda: not window.workspace.jobs.running)
+    wait(0.3)
+    return f"{rate:.0f} | {in_run:.0f} ms | {stopped} | {watch.end():.0f} ms"
+
+
+def live(window, sizes):
     print(
         "| Live view | Points | Frames a second | Longest stall | Stop acts in | Stall as the result lands |"
     )
     print("|---|--:|--:|--:|--:|--:|")
-    runner = window.workspace.runner
     for name, rivals, tab in (
+        ("The default fit, to its end", None, "Weights"),
         ("One run", (), "Weights"),
         ("Five-way race, landscape showing", ("momentum", "nesterov", "adam", "rmsprop"), "Landscape"),
     ):
-        for points in (200, 10_000, 1_000_000):
-            load(window, ring_down(points, rivals))
+        for points in sizes:
+            document = ring_down(points, rivals or ())
+            if rivals is None:
+                document = Document(Setup(document.setup.dataset, document.setup.formula))
+            load(window, document)
             show_tab(window, tab)
             wait(0.1)
-            runner.set_speed(None)
-            watch = Watch(window.workspace.stage.plot.viewport())
-            runner.start()
-            wait_until(lambda: runner.whole.is_live)
-            watch.paints, began = 0, time.perf_counter()
-            wait(SECONDS)
-            rate, began = watch.paints / (time.perf_counter() - began), time.perf_counter()
-            in_run, watch = watch.end(), Watch()
-            runner.stop()
-            wait_until(lambda: runner.state is not State.RUNNING)
-            stopped = 1000 * (time.perf_counter() - began)
-            wait_until(lambda: not window.workspace.jobs.running)
-            wait(0.1)
-            times = " | ".join(f"{ms:.0f} ms" for ms in (in_run, stopped, watch.end()))
-            print(f"| {name} | {points:,} | {rate:.0f} | {times} |", flush=True)
+            print(f"| {name} | {points:,} | {watch_run(window, stop=rivals is not None)} |", flush=True)
 
 
-def flat_out(window):
-    print("| Full speed | API, steps a second | Window | Share |\n|---|---|---|---|")
+def flat_out(window, sizes):
+    print("| Full speed | API, steps a second | Window | Share | Frames a second |\n|---|--:|--:|--:|--:|")
     runner = window.workspace.runner
-    for points in (200, 10_000, 1_000_000):
+    for points in sizes:
         document = ring_down(points)
         run, began = document.setup.run(), time.perf_counter()
         while time.perf_counter() - began < SECONDS:
@@ -160,16 +171,20 @@ def flat_out(window):
         load(window, document)
         show_tab(window, "Weights")
         runner.set_speed(math.inf)
-        began = time.perf_counter()
+        watch, began = Watch(window.workspace.stage.plot.viewport(), pulse=False), time.perf_counter()
         runner.start()
         wait(SECONDS)
         ours = runner.whole.last_iteration / (time.perf_counter() - began)
+        frames = watch.paints / (time.perf_counter() - began)
+        watch.end()
         runner.reset()
         wait_until(lambda: not window.workspace.jobs.running)
-        print(f"| {points:,} points | {api:,.0f} | {ours:,.0f} | {ours / api:.0%} |", flush=True)
+        print(
+            f"| {points:,} points | {api:,.0f} | {ours:,.0f} | {ours / api:.0%} | {frames:.0f} |", flush=True
+        )
 
 
-def launch(window):
+def launch(*_):
     def seconds(script):
         began = time.perf_counter()
         subprocess.run([sys.executable, "-c", FIRST_PAINT + script], check=True)
@@ -190,11 +205,13 @@ def open_window():
     return window
 
 
-def main(parts):
+def main(words):
+    sizes = [int(word) for word in words if word.isdigit()] or (200, 10_000, 1_000_000)
+    parts = [word for word in words if not word.isdigit()]
     window = open_window()
     for name, measure in {"live": live, "flat-out": flat_out, "launch": launch}.items():
         if not parts or name in parts:
-            measure(window)
+            measure(window, sizes)
             print()
     window.workspace.session.discard_guards.clear()
     window.close()

@@ -3,13 +3,13 @@
 import gc
 from importlib import import_module
 
-from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFrame
 
 from fitscope.preload import preload
-from fitscope.project.document import Document
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
+from fitscope_gui.core.turns import Repaints
 from fitscope_gui.plots.stage import Stage
 from fitscope_gui.run.preview import Preview
 from fitscope_gui.run.runner import Runner
@@ -40,8 +40,6 @@ FEATURES = (
 )
 """Modules with an `install(workspace)`."""
 
-_LAYOUT_STAGES = 3
-
 
 class MainWindow(Shell):
     def __init__(self) -> None:
@@ -56,25 +54,19 @@ class MainWindow(Shell):
         for feature in FEATURES:
             import_module(f"fitscope_gui.{feature}").install(self.workspace)
         self.recall_layout()
-        session.changed.connect(self._paint_once)
+        Repaints(self, jobs.turns)
 
     def warm_up(self) -> None:
         """Builds and loads, a piece at a time, what the first file and the first fit would wait for."""
-        parts = [part for part in self.workbench.findChildren(Lazy) if part.isVisibleTo(self.workbench)]
-        for place, part in enumerate(parts):
-            QTimer.singleShot(40 * place, part, part.content)
-        self.workspace.jobs.lane().start(preload, lambda _: gc.freeze())
-
-    def _paint_once(self, old: Document, new: Document) -> None:
-        """A new result or table moves most panels, and Qt would repaint after each stage of the layout."""
-        if new.fits is not old.fits or new.setup.dataset.table is not old.setup.dataset.table:
-            self.pages.setUpdatesEnabled(False)
-            QTimer.singleShot(0, self, self._resume_painting)
-
-    def _resume_painting(self) -> None:
-        for _ in range(_LAYOUT_STAGES):
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        self.pages.setUpdatesEnabled(True)
+        jobs, bench = self.workspace.jobs, self.workbench
+        jobs.turns.add(*(part.content for part in bench.findChildren(Lazy) if not part.isHidden()))
+        if (
+            not bench.isVisible()
+        ):  # a rehearsal, which settles the layout and fills the caches of letters and icons
+            cards = [card for card in bench.findChildren(QFrame) if card.property("role") == "card"]
+            jobs.turns.add(*(card.ensurePolished for card in cards))
+            jobs.turns.add(lambda: bench.resize(self.pages.size()), *(card.grab for card in cards))
+        jobs.lane().start(preload, lambda _: gc.freeze())
 
     def _show_refusal(self, message: str) -> None:
         self.notify(message, error=True)

@@ -235,7 +235,7 @@ def test_selection_is_linked_both_ways(workspace, panel, qtbot):
     click_cell(qtbot, panel.table, 1, 1)
     assert workspace.session.selection.tolist() == [1]
     qtbot.mouseClick(plot.viewport(), LEFT, pos=on_plot(plot, 4, 16))
-    marked = [row for row in range(5) if cells.index(row, 0).data(Qt.ItemDataRole.BackgroundRole)]
+    marked = [row for row in range(5) if cells.is_marked(row)]
     assert (marked, panel.table.selectedIndexes()) == ([3], [])
 
 

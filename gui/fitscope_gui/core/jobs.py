@@ -3,53 +3,17 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from fitscope.errors import Cancelled, InputError
 from fitscope.progress import Progress
+from fitscope_gui.core.turns import Turns
 
 T = TypeVar("T")
-
-_LONGEST_WAIT = 0.08
-_HOPS_TO_PAINT = 3
-"""Turns of the event loop between changing a scene and Qt having painted it."""
-
-
-class Gate(QObject):
-    """Closed while the window has something to paint. Workers wait at it, or they would hold the GIL."""
-
-    opened = Signal()
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._open = threading.Event()
-        self._open.set()
-        self._deadline, self._hops_left = 0.0, 0
-        self._hop = QTimer(self, singleShot=True, interval=0)
-        self._hop.timeout.connect(self._await_paint)
-
-    def close_until_painted(self) -> None:
-        # The deadline is not extended, so a window that is never idle cannot starve the workers.
-        if self._open.is_set():
-            self._deadline = perf_counter() + _LONGEST_WAIT
-            self._open.clear()
-            self._hops_left = _HOPS_TO_PAINT
-            self._hop.start()
-
-    def wait(self) -> None:
-        if not self._open.is_set():
-            self._open.wait(max(0.0, self._deadline - perf_counter()))
-
-    def _await_paint(self) -> None:
-        self._hops_left -= 1
-        if self._hops_left:
-            self._hop.start()
-        else:
-            self.opened.emit()
-            self._open.set()
 
 
 @dataclass(eq=False)
@@ -74,10 +38,10 @@ class Jobs(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.gate = Gate(self)
+        self.turns = Turns(self)
         self.running: dict[Job, threading.Thread] = {}
         self._is_closed = False
-        self._ended.connect(self._deliver)
+        self._ended.connect(self._on_ended)
 
     def lane(self) -> "Lane":
         return Lane(self)
@@ -92,7 +56,7 @@ class Jobs(QObject):
 
     def launch(self, job: Job) -> None:
         if not self._is_closed:
-            self.gate.close_until_painted()
+            self.turns.hold_workers()
             self.running[job] = threading.Thread(target=self._work, args=(job,), name="fitscope-worker")
             self.running[job].start()
             self.started.emit()
@@ -102,16 +66,18 @@ class Jobs(QObject):
             job.fraction = max(job.fraction, fraction)
             if job.is_cancelled:
                 raise Cancelled
-            self.gate.wait()
+            self.turns.wait()
 
         try:
-            self.gate.wait()
+            self.turns.wait()
             self._ended.emit(job, job.work(progress), None)
         except Exception as error:  # raised again on the GUI thread
             self._ended.emit(job, None, error)
 
+    def _on_ended(self, job: Job, value: object, error: Exception | None) -> None:
+        self.turns.add(partial(self._deliver, job, value, error))
+
     def _deliver(self, job: Job, value: object, error: Exception | None) -> None:
-        self.gate.close_until_painted()
         self.running.pop(job).join()
         job.lane.advance()
         if job.is_cancelled or isinstance(error, Cancelled):

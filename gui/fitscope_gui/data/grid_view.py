@@ -2,16 +2,25 @@
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
-from fitscope.data import Dataset
+from fitscope.data import Dataset, Kind
 from fitscope.data.dataset import ROLES
 from fitscope_gui.core.theme import icon, theme
-from fitscope_gui.data.table_model import TableModel, heading, shown
+from fitscope_gui.data.table_model import Index, TableModel, heading, shown
 
 ROLE_SIGNS = dict(zip(ROLES, ("x", "y", "σ", "σx"), strict=True))
 CARET_WIDTH = 16
 _MOST_MEASURED = 200
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+_LEFT, _RIGHT = _ONE_LINE | Qt.AlignmentFlag.AlignLeft, _ONE_LINE | Qt.AlignmentFlag.AlignRight
 
 
 class _ColumnHeader(QHeaderView):
@@ -40,7 +49,7 @@ class _ColumnHeader(QHeaderView):
             heading(column), Qt.TextElideMode.ElideRight, room.width() - badge.width() - 3
         )
         painter.setPen(theme.ink("text" if sign else "muted"))
-        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, name)
+        painter.drawText(room, _RIGHT, name)
         if sign:
             badge.moveRight(room.right() - metrics.horizontalAdvance(name) - 4)
             _paint_badge(painter, badge, sign)
@@ -71,8 +80,29 @@ class _RowHeader(QHeaderView):
         painter.fillRect(rect, theme.ink("card"))
         painter.setPen(theme.ink("faint" if self._cells.is_excluded(section) else "muted"))
         text = str(section + 1) if section < self._cells.dataset.table.n_rows else "+"
-        place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        painter.drawText(rect.adjusted(0, 0, -5, 0), place, text)
+        painter.drawText(rect.adjusted(0, 0, -5, 0), _RIGHT, text)
+
+
+class _Cells(QStyledItemDelegate):
+    """Paints a cell in one call. Qt would ask the model seven questions about it, and then the style sheet."""
+
+    def __init__(self, cells: TableModel) -> None:
+        super().__init__(cells)
+        self._cells = cells
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cells, row, area = self._cells, index.row(), option.rect
+        if QStyle.StateFlag.State_Selected in option.state or cells.is_marked(row):
+            painter.fillRect(area, theme.ink("accent_soft"))
+        if row >= cells.dataset.table.n_rows:
+            return
+        column, is_out = cells.dataset.table.fields[index.column()], cells.is_excluded(row)
+        area, font = area.adjusted(3, 0, -3, 0), option.font
+        text = option.fontMetrics.elidedText(shown(column, row), Qt.TextElideMode.ElideRight, area.width())
+        font.setStrikeOut(is_out)
+        painter.setFont(font)
+        painter.setPen(theme.colours.faint if is_out else theme.colours.text)
+        painter.drawText(area, _LEFT if column.kind is Kind.TEXT else _RIGHT, text)
 
 
 class GridView(QTableView):
@@ -84,6 +114,7 @@ class GridView(QTableView):
         self.setHorizontalHeader(_ColumnHeader(self.cells, has_menus=editable))
         self.setVerticalHeader(_RowHeader(self.cells))
         self.setModel(self.cells)
+        self.setItemDelegate(_Cells(self.cells))
         self.setCornerWidget(QFrame())
         self._fitted_width = 0
         self._widest_heading = 100 if editable else 200  # the panel is narrow

@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QFont
 
 from fitscope.arrays import Indices
 from fitscope.data import Column, Dataset, Kind
-from fitscope_gui.core.theme import theme
 from fitscope_gui.widgets.basic import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -17,8 +15,6 @@ _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def heading(column: Column) -> str:
@@ -44,8 +40,6 @@ class TableModel(QAbstractTableModel):
         self.dataset, self._editable = Dataset.empty(), editable
         self._marked: Indices = np.empty(0, dtype=np.intp)
         self._rows = self._columns = 0
-        self._struck = QFont()
-        self._struck.setStrikeOut(True)
 
     def show(self, dataset: Dataset) -> None:
         """Grows or shrinks in place, so that the view keeps its cursor and scroll position."""
@@ -85,7 +79,7 @@ class TableModel(QAbstractTableModel):
         answer = _ANSWERS.get(role)
         if answer is None or index.row() >= self.dataset.table.n_rows:
             return None
-        return answer(self, self.dataset.table.fields[index.column()], index.row())
+        return answer(self.dataset.table.fields[index.column()], index.row())
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         if value != (self.data(index, _Role.EditRole) or ""):
@@ -101,19 +95,13 @@ class TableModel(QAbstractTableModel):
             return tooltip("\n".join(filter(None, notes)))
         return column.name if role == _Role.DisplayRole else None
 
-    def _is_marked(self, row: int) -> bool:
+    def is_marked(self, row: int) -> bool:
         place = self._marked.searchsorted(row)
         return bool(place < len(self._marked) and self._marked[place] == row)
 
 
-_ANSWERS: dict[int, Callable[[TableModel, Column, int], object]] = {
-    _Role.DisplayRole: lambda model, column, row: shown(column, row),
-    _Role.EditRole: lambda model, column, row: column.text(row),
-    _Role.ToolTipRole: lambda model, column, row: tooltip(column.text(row)),
-    _Role.TextAlignmentRole: lambda model, column, row: _LEFT if column.kind is Kind.TEXT else _RIGHT,
-    _Role.FontRole: lambda model, column, row: model._struck if model.is_excluded(row) else None,
-    _Role.ForegroundRole: lambda model, column, row: theme.ink("faint") if model.is_excluded(row) else None,
-    _Role.BackgroundRole: lambda model, column, row: (
-        theme.ink("accent_soft") if model._is_marked(row) else None
-    ),
+_ANSWERS: dict[int, Callable[[Column, int], str]] = {
+    _Role.DisplayRole: shown,
+    _Role.EditRole: Column.text,
+    _Role.ToolTipRole: lambda column, row: tooltip(column.text(row)),
 }

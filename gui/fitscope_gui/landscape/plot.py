@@ -26,7 +26,7 @@ class LandscapePlot(Plot):
         self._is_large = is_large
         if not is_large:
             self.y_axis.setWidth(None)
-            self.plotItem.layout.setContentsMargins(2, 2, 8, 0)
+            self.centralLayout.setContentsMargins(2, 2, 8, 0)
         self.setAccessibleName("Loss landscape")
         self.box.setCursor(Qt.CursorShape.CrossCursor)
         self.frame: Frame | None = None

@@ -43,7 +43,7 @@ class ParameterPanel(QWidget):
         self._later.timeout.connect(self._refresh)
         self._session.changed.connect(self._refresh)
         self._preview.changed.connect(self._refresh)
-        self._runner.shown.connect(self._show_answers)
+        self._runner.shown_aside.connect(self._show_answers)
         self._refresh()
 
     def _refresh(self) -> None:

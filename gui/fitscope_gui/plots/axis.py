@@ -4,9 +4,9 @@ import html
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetricsF
-from PySide6.QtWidgets import QApplication, QGraphicsItem
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
 
 # isort: split
 import pyqtgraph as pg
@@ -26,16 +26,45 @@ class Axis(pg.DateAxisItem):
         self._dates: Column | None = None
         self._title, self._colour = "", "#000000"
         self.whole_numbers = False
+        self._bounds: QRectF | None = None
+        self._grid_pen = QPen()
         super().__init__(orientation=side, utcOffset=0)
         self.enableAutoSIPrefix(False)
         font = QApplication.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
         self.setStyle(tickLength=0, tickTextOffset=6, tickFont=font, maxTickLevel=0, tickAlpha=255)
         self.setStyle(hideOverlappingLabels=False)
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
+
+    def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, _: object = None) -> None:
+        """A live frame exposes the grid alone, which is then a single call."""
+        if self.picture is None:  # pyqtgraph clears it whenever the axis changes
+            _, grid, numbers = self.generateDrawSpecs(painter) or (None, [], [])
+            self.picture = [QLineF(start, end) for _, start, end in grid], numbers
+        grid, numbers = self.picture
+        painter.setPen(self._grid_pen)
+        painter.drawLines(grid)
+        exposed = option.exposedRect
+        if numbers := [number for number in numbers if exposed.intersects(number[0].adjusted(0, -3, 0, 3))]:
+            painter.setFont(self.style["tickFont"])
+            painter.setPen(self._colour)
+            for area, flags, text in numbers:
+                painter.drawText(area, int(flags), text)
 
     def linkToView(self, view: pg.ViewBox) -> None:
         pg.AxisItem.linkToView(self, view)  # the date axis would limit the view to the calendar
+        for part in (self, view):
+            part.geometryChanged.connect(self._forget_bounds)
+
+    def boundingRect(self) -> QRectF:
+        """Remembered, since Qt asks several times in each frame."""
+        if self._bounds is None:
+            self._bounds = super().boundingRect()
+        return self._bounds
+
+    def _forget_bounds(self) -> None:
+        self.prepareGeometryChange()
+        self._bounds = self.picture = None
 
     def set_title(self, title: str) -> None:
         if title != self._title:
@@ -44,9 +73,7 @@ class Axis(pg.DateAxisItem):
 
     def set_colours(self, text: str, grid: str) -> None:
         self._colour = text
-        self.setPen(pg.mkPen(None))
-        self.setTickPen(pg.mkPen(grid))
-        self.setTextPen(QColor(text))
+        self._grid_pen = pg.mkPen(grid)
         self._relabel()
 
     def set_column(self, column: Column | None) -> None:

@@ -41,7 +41,7 @@ class FitPlot(Plot):
         self._predicted: list[Points] = []
         self._eased: dict[int, Array] = {}
         self._trail: deque[Array] = deque(maxlen=_TRAIL_LENGTH)
-        self._trail_step: Step | None = None
+        self._faint_step: Step | None = None
         self._trail_time = 0.0
         self._start_was_edited = False
         self.x_axis.setStyle(showValues=False)
@@ -80,6 +80,7 @@ class FitPlot(Plot):
     def _on_view(self) -> None:
         self._eased.clear()
         self._trail.clear()
+        self._faint_step = None
         self._draw_preview()
         self._draw_frame()
 
@@ -127,26 +128,30 @@ class FitPlot(Plot):
                 y = self._eased[index] = eased(self._eased.get(index), curve_at(track.step, x), _EASING)
                 lines.append(Line(x, y, self.colours.of_series(index), 2.0 if index else 2.4))
         self.curves.show_lines(reversed(lines))
-        self._faint.show_lines(
-            self._faint_lines(frame.tracks[0]) if len(frame.tracks) == len(lines) == 1 else []
-        )
+        self._draw_faint(frame.tracks[0].step if len(frame.tracks) == len(lines) == 1 else None)
         if frame.tracks:
             self._draw_predicted(list(frame.tracks))
         if not frame.is_live:
             self.rested.emit()
 
-    def _faint_lines(self, track: Track) -> list[Line]:
+    def _draw_faint(self, step: Step | None) -> None:
         """The search's other candidates, or else a fading trail of where the curve has been."""
-        step, x, accent = track.step, self.view.grid(_FAINT_POINTS), self.colours.accent
-        if step.candidates is not None and len(step.candidates):
+        has_candidates = step is not None and step.candidates is not None and len(step.candidates) > 0
+        is_too_soon = (
+            not has_candidates and self._trail and perf_counter() - self._trail_time < _TRAIL_SECONDS
+        )
+        if step is not None and self.frame.is_live and (step is self._faint_step or is_too_soon):
+            return
+        self._faint_step, lines = step, []
+        x, accent = self.view.grid(_FAINT_POINTS), self.colours.accent
+        if step and step.candidates is not None and has_candidates:
             curves = curve_at(step, x, step.candidates[:_MAX_CANDIDATES])
-            return [Line(x, y, faded(accent, 0.28), 1.0) for y in curves]
-        if not self.frame.is_live:
-            return []
-        if step is not self._trail_step and perf_counter() - self._trail_time > _TRAIL_SECONDS:
+            lines = [Line(x, y, faded(accent, 0.28), 1.0) for y in curves]
+        elif step and self.frame.is_live:
             self._trail.append(curve_at(step, x))
-            self._trail_step, self._trail_time = step, perf_counter()
-        return [Line(x, y, faded(accent, 0.09 * (age + 1)), 1.0) for age, y in enumerate(self._trail)]
+            self._trail_time = perf_counter()
+            lines = [Line(x, y, faded(accent, 0.09 * (age + 1)), 1.0) for age, y in enumerate(self._trail)]
+        self._faint.show_lines(lines)
 
     def _draw_predicted(self, tracks: list[Track]) -> None:
         """A model of several predictors has no curve against x, so its value at each point is a ring."""

@@ -75,17 +75,22 @@ class Lines(Layer):
     def __init__(self, plot: "Plot", depth: float = 0) -> None:
         super().__init__(plot, depth)
         self.lines: list[Line] = []
+        self._pieces: list[Array] | None = None
         self._buffer = PrimitiveArray(QLineF, 4)
         self.hide()
 
     def show_lines(self, lines: Iterable[Line]) -> None:
-        self.lines = list(lines)
+        self.lines, self._pieces = list(lines), None
         self.show_if(self.lines)
 
+    def view_moved(self) -> None:
+        self._pieces = None
+
     def paint(self, painter: QPainter, *_: object) -> None:
+        if self._pieces is None:
+            self._pieces = [self.view.segments(*self.positions(line.x, line.y)) for line in self.lines]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for line in self.lines:
-            pieces = self.view.segments(*self.positions(line.x, line.y))
+        for line, pieces in zip(self.lines, self._pieces, strict=True):
             if not len(pieces):
                 continue
             pen = QPen(QColor(line.colour), line.width)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetricsF
+from PySide6.QtWidgets import QSizePolicy
 
 # isort: split
 import pyqtgraph as pg
@@ -20,6 +21,7 @@ class _Box(pg.ViewBox):
     def __init__(self) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
         self.drags_a_box = False
+        self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -37,8 +39,11 @@ class _Box(pg.ViewBox):
             self.dragged.emit(event.buttonDownPos(), event.pos())
 
 
-class Plot(pg.PlotWidget):
-    """Auto-range makes painting six times dearer, so the owner calls `set_view` instead."""
+class Plot(pg.GraphicsView):
+    """Auto-range makes painting six times dearer, so the owner calls `set_view` instead.
+
+    It is a view box between two axes. A PlotWidget would also build a form and menus that are never shown.
+    """
 
     view_changed = Signal(object)
     clicked = Signal(float, float)
@@ -48,18 +53,18 @@ class Plot(pg.PlotWidget):
     double_clicked = Signal()
 
     def __init__(self, x_title: str = "", y_title: str = "") -> None:
-        box, axes = _Box(), {"bottom": Axis("bottom"), "left": Axis("left")}
-        super().__init__(viewBox=box, axisItems=axes, enableMenu=False)
-        self.box, self.x_axis, self.y_axis = box, axes["bottom"], axes["left"]
+        super().__init__()
+        self.box, self.x_axis, self.y_axis = _Box(), Axis("bottom"), Axis("left")
         self.view = Viewport((0.0, 1.0), (0.0, 1.0), 1.0, 1.0)
         self.setAccessibleName(f"Plot of {y_title or 'the data'}")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(0, 6, 10, 2)
+        self._lay_out()
+        box = self.box
         box.disableAutoRange()
         for axis, title in ((self.x_axis, x_title), (self.y_axis, y_title)):
-            axis.set_title(title)
             axis.setGrid(255)
+            axis.linkToView(box)
+            axis.set_title(title)
             axis.setZValue(-1000)
         self.y_axis.setWidth(62)
         box.sigRangeChanged.connect(self._publish)
@@ -68,6 +73,19 @@ class Plot(pg.PlotWidget):
         box.dragged.connect(self._on_drag)
         self._take_colours()
         theme.changed.connect(self._follow_theme)
+
+    def _lay_out(self) -> None:
+        grid = self.centralLayout
+        grid.setContentsMargins(0, 6, 10, 2)
+        grid.setSpacing(0)
+        for item, place in ((self.y_axis, (0, 0)), (self.box, (0, 1)), (self.x_axis, (1, 1))):
+            grid.addItem(item, *place)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)  # a plain colour is quicker to fill than to copy
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, 480)
 
     def set_view(self, x: Span, y: Span) -> None:
         """Shows these spans of axis positions: see `fitscope.drawing.extent`."""

@@ -44,7 +44,7 @@ class ResidualPlot(Plot):
         self._zero = Lines(self)
         self.layers: list[Points] = []
         self.box.setMouseEnabled(x=True, y=False)
-        runner.shown.connect(self._on_frame)
+        runner.shown_aside.connect(self._on_frame)
         preview.changed.connect(self.redraw)
         self.view_changed.connect(self._draw_zero)
 

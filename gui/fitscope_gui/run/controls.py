@@ -82,7 +82,7 @@ class SpeedControl(QWidget):
         self.setLayout(row(label("Speed", "muted"), self.slider, self.automatic))
         self.slider.actionTriggered.connect(self._take_slider)
         self.automatic.clicked.connect(self._toggle)
-        runner.shown.connect(self._refresh)
+        runner.shown_aside.connect(self._refresh)
         self._refresh()
 
     def _take_slider(self) -> None:
@@ -119,7 +119,7 @@ class Timeline(QWidget):
         self.setLayout(row(self.slider, self.readout, spacing=8))
         self.setContentsMargins(16, 0, 0, 0)
         self.slider.actionTriggered.connect(self._take_slider)
-        runner.shown.connect(self._refresh)
+        runner.shown_aside.connect(self._refresh)
         self._refresh()
 
     def _take_slider(self) -> None:

@@ -50,7 +50,7 @@ class _StepPlot(Plot):
         self.x_axis.whole_numbers = True
         self.box.setMouseEnabled(x=False, y=False)
         self.setMinimumSize(150, 90)
-        runner.shown.connect(self._refresh)
+        runner.shown_aside.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

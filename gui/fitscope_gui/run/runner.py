@@ -16,10 +16,7 @@ from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
 from fitscope_gui.run.engine_thread import EngineThread
 from fitscope_gui.run.frame import Frame, Track
-
-_FRAME_MS = 16
-_FLAT_OUT_FRAME_MS = 64
-"""Painting holds the GIL, so at full speed fewer frames leave the engine more time."""
+from fitscope_gui.run.pacing import FRAME_MS, FramePace
 
 
 class State(Enum):
@@ -32,12 +29,14 @@ class State(Enum):
 class Runner(QObject):
     shown = Signal(object)
     """The Frame to draw: 60 a second in a run, and otherwise when it changes. It may have no tracks."""
+    shown_aside = Signal(object)
+    """The same for the lesser views, which at full speed get only ten frames a second."""
     state_changed = Signal()
     refused = Signal(str)
 
     def __init__(self, session: Session, jobs: Jobs) -> None:
         super().__init__(session)
-        self._session, self._gate, self._lane = session, jobs.gate, jobs.lane()
+        self._session, self._turns, self._lane = session, jobs.turns, jobs.lane()
         self.state = State.IDLE
         self.speed: float | None = None
         self.whole = Frame()
@@ -47,15 +46,21 @@ class Runner(QObject):
         self.engine: EngineThread | None = None
         self.start_guards: list[Callable[[], bool]] = []
         """Asked before a run. A panel that holds unusable input says so, and refuses."""
-        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=_FRAME_MS)
+        self._pace = FramePace()
+        self._clock = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=FRAME_MS)
         self._clock.timeout.connect(self._tick)
-        self._gate.opened.connect(self._ask_for_frame)
+        self.shown.connect(self._show_aside)
+        self._turns.emptied.connect(self._ask_for_frame)
         self._lane.busy_changed.connect(self._on_busy_changed)
         session.changed.connect(self._on_document)
 
     @property
     def frame(self) -> Frame:
         return self.whole if self.position is None else self.whole.until(self.position)
+
+    @property
+    def _is_flat_out(self) -> bool:
+        return self.speed == math.inf and self.state is State.RUNNING
 
     def start(self, setups: Sequence[Setup] | None = None, *, paused: bool = False) -> None:
         """Runs the document's entrants, or these variants of them."""
@@ -95,6 +100,8 @@ class Runner(QObject):
     def stop(self) -> None:
         if self.engine:
             self.engine.stop()
+            if self.state is not State.JUDGING:
+                self._clock.stop()  # the curve halts now, and the step in hand ends the sooner
 
     def reset(self) -> None:
         """Back to the start, with no result."""
@@ -104,7 +111,6 @@ class Runner(QObject):
 
     def set_speed(self, speed: float | None) -> None:
         self.speed = speed
-        self._clock.setInterval(_FLAT_OUT_FRAME_MS if speed == math.inf else _FRAME_MS)
         if self.engine:
             self.engine.speed = speed
 
@@ -125,9 +131,15 @@ class Runner(QObject):
         self.state_changed.emit()
 
     def _tick(self) -> None:
-        self._gate.close_until_painted()
+        self._turns.hold_workers()
+        if (interval := self._pace.frame_ms(self._is_flat_out)) != self._clock.interval():
+            self._clock.setInterval(interval)
         if self.whole.is_live:
             self.shown.emit(self.frame)
+
+    def _show_aside(self, frame: Frame) -> None:
+        if not (frame.is_live and self._is_flat_out) or self._pace.is_time_for_aside():
+            self.shown_aside.emit(frame)
 
     def _ask_for_frame(self) -> None:
         if self.engine:
