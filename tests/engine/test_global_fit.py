@@ -4,6 +4,7 @@ from scipy.optimize import least_squares
 
 import fitscope
 from fitscope import InputError, fit_many
+from fitscope.many import coupled
 from fitscope.problem import Problem
 
 DECAY = "a*exp(-k*x) + c"
@@ -138,3 +139,24 @@ def test_sigmas_are_tested_where_every_parameter_is_shared():
 def test_absolute_sigmas_determine_a_shared_value_with_no_point_to_spare():
     many = fit_many("a*x + b", [1, 2], [[1, 2]], shared="a", sigma=0.1)
     assert many.errors["a"] == pytest.approx([0.1 * np.sqrt(2)])
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"shared": ["k"]},
+        {"shared": ["c"], "sigma": 0.02},
+        {"shared": ["k"], "bounds": {"c": (0.3, None)}},
+        {"shared": ["k"], "fixed": {"c": np.linspace(0, 1, 9)}},
+    ],
+)
+def test_sets_settled_side_by_side_end_where_they_do_singly(keywords, monkeypatch):
+    xs = [X[: 30 - 2 * i] for i in range(9)]
+    ys = [y[: len(x)] for x, y in zip(xs, decays(9), strict=True)]
+    together = fit_many(DECAY, xs, ys, **keywords)
+    monkeypatch.setattr(coupled, "herds", lambda problems: [])
+    singly = fit_many(DECAY, xs, ys, **keywords)
+    assert together.overall == singly.overall
+    for name in "akc":
+        assert together.params[name] == pytest.approx(singly.params[name], rel=1e-8)
+        assert together.errors[name] == pytest.approx(singly.errors[name], rel=1e-7)

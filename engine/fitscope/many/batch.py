@@ -10,7 +10,6 @@ from fitscope.data import Dataset
 from fitscope.data.dataset import ROLES
 from fitscope.many.results import ManyResult
 from fitscope.many.sets import Entry, Selection, entries
-from fitscope.many.tables import fit_entries
 from fitscope.progress import Progress
 from fitscope.project.setup import Setup
 
@@ -26,6 +25,8 @@ class Batch:
 
     @classmethod
     def fitted(cls, setup: Setup, selection: Selection, progress: Progress) -> Self:
+        from fitscope.many.tables import fit_entries
+
         return cls(selection, setup, fit_entries(entries(setup, selection), selection.shared, progress))
 
     @cached_property

@@ -10,25 +10,16 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array, Indices, Mask
+from fitscope.many.herd import Part, herds
 from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.linearization import triangle
 
 _OWN_STEPS = 60
-
-
-class Part(NamedTuple):
-    """One data set, with its own parameters at their best for some shared values."""
-
-    own: Array
-    rss: float
-    reduced: Array
-    """The root of its linearization in the shared parameters, once its own are eliminated."""
 
 
 def joined(problem: Problem, shared: Sequence[str], lower: Array, upper: Array) -> Problem:
@@ -55,12 +46,10 @@ class Coupled:
         self.names = problems[0].names[-len(shared) :]
         self.n_points = sum(problem.n_points for problem in problems)
         self.data_norm = math.hypot(*(problem.data_norm for problem in problems))
+        self._herds = list(herds(problems))
         self.values, self.parts = shared, self._parts(shared, own)
         self.here = _stacked(self.parts)
-
-    @property
-    def degrees_of_freedom(self) -> int:
-        return self.n_points - len(self.values) - sum(len(part.own) for part in self.parts)
+        self.degrees_of_freedom = self.n_points - len(shared) - sum(map(len, own))
 
     def linearize(self, values: Array) -> Linearization:
         if np.array_equal(values, self.values):
@@ -98,11 +87,15 @@ class Coupled:
         return Coupled(self.problems, values, [part.own for part in self.parts], self.tick)
 
     def _parts(self, shared: Array, own: Sequence[Array]) -> list[Part]:
-        parts = []
-        for problem, start in zip(self.problems, own, strict=True):
+        parts: dict[int, Part] = {}
+        for herd in self._herds:
             self.tick()
-            parts.append(_settle(problem, shared, start))
-        return parts
+            parts.update(herd.settle(shared, own))
+        for i, (problem, start) in enumerate(zip(self.problems, own, strict=True)):
+            if i not in parts:
+                self.tick()
+                parts[i] = _settle(problem, shared, start)
+        return [parts[i] for i in range(len(own))]
 
 
 def _settle(problem: Problem, shared: Array, own: Array) -> Part:

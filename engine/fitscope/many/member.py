@@ -13,6 +13,7 @@ from fitscope.errors import InputError
 from fitscope.many.results import Row
 from fitscope.options import Options
 from fitscope.problem import Problem
+from fitscope.problem.robust import prepared
 from fitscope.progress import Progress
 from fitscope.run import Run
 from fitscope.workers import each
@@ -39,7 +40,7 @@ def fit_each(
 
 def _fit_one(options: Options, member: Member, progress: Progress) -> Row:
     try:
-        return Row.of(Run(member.build({}), member.start, options).finish(progress))
+        return Row.of(Run(prepared(member.build({}), progress), member.start, options).finish(progress))
     except SETBACKS as error:
         return Row(str(error))
 

@@ -14,7 +14,6 @@ from fitscope.data import Dataset, Kind, Table
 from fitscope.data.dataset import ROLES, symbols
 from fitscope.data.reading import read_file
 from fitscope.errors import InputError
-from fitscope.many.curves import group_rows
 from fitscope.progress import Progress, portion
 from fitscope.project.setup import Setup
 
@@ -174,5 +173,7 @@ def _groups(table: Table, name: str) -> Sequence[tuple[str, Indices | None]]:
     labelled = np.flatnonzero(~np.isnan(column.values))
     if not len(labelled):
         raise InputError(f"Column {column.name!r} is empty, so it cannot label groups.")
+    from fitscope.many.curves import group_rows
+
     groups = [labelled[rows] for rows in group_rows(column.values[labelled])]
     return [(column.text(int(rows[0])), rows) for rows in groups]

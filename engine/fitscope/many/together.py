@@ -17,12 +17,16 @@ from fitscope.many.candidates import candidates
 from fitscope.many.coupled import Coupled, held_at
 from fitscope.many.member import SETBACKS
 from fitscope.optimizers.lm import levenberg_marquardt
+from fitscope.optimizers.method import Point
 from fitscope.options import AUTO, Options
 from fitscope.problem import Problem
+from fitscope.problem.robust import prepared
 from fitscope.progress import Progress, portion
 from fitscope.result import Result
 from fitscope.run import Run
 from fitscope.search import best_values
+from fitscope.step import Ending, Outcome, Step
+from fitscope.verdicts.judge import judge
 from fitscope.workers import each
 
 if TYPE_CHECKING:
@@ -132,8 +136,15 @@ class GlobalFit:
         self, shared: Array, sets: Sequence[Linked], progress: Progress, *, keep: bool = False
     ) -> Coupled:
         """With `keep`, a set for which every start is given begins there, with no search."""
+        problems, first = [linked.problem for linked in sets], held_at(sets[0].problem, shared)
+        if first.linear.all() and not any(linked.start.keys() & first.names for linked in sets):
+            solved = Coupled(
+                problems, shared, [np.zeros(len(first.names))] * len(sets), lambda: progress(1.0)
+            )
+            if math.isfinite(solved.here.rss):
+                return solved
         own = each(partial(_own_start, shared, self._options.seed, keep), sets, self._executor, progress)
-        return Coupled([linked.problem for linked in sets], shared, own, lambda: progress(1.0))
+        return Coupled(problems, shared, own, lambda: progress(1.0))
 
     def _descend(self, coupled: Coupled, progress: Progress) -> Descent:
         steps, limit = 0, _MOST_STEPS if self._options.max_steps is None else self._options.max_steps
@@ -169,7 +180,7 @@ def _own_start(shared: Array, seed: int, keep: bool, linked: Linked, progress: P
     problem = held_at(linked.problem, shared)
     if keep and all(name in linked.start for name in problem.names):
         return np.array([linked.start[name] for name in problem.names], dtype=np.float64)
-    return best_values(problem, linked.start, seed, progress)
+    return best_values(prepared(problem, progress), linked.start, seed, progress)
 
 
 def _judge_own(
@@ -178,4 +189,11 @@ def _judge_own(
     problem = held_at(item[0], shared)
     if not problem.names:
         return None
-    return Run(problem, dict(zip(problem.names, item[1], strict=True)), options).finish(progress)
+    if problem.linear.all():  # its one minimum is found, so there is nothing to run or to search for
+        step = Step(problem, 0, Point(item[1], None))
+        if math.isfinite(step.rss):
+            with np.errstate(all="ignore"):
+                return judge(Outcome(step, step, Ending.SETTLED, ""), replace(options, method=AUTO), progress)
+    return Run(prepared(problem, progress), dict(zip(problem.names, item[1], strict=True)), options).finish(
+        progress
+    )
