@@ -5,7 +5,8 @@ from scipy import optimize, stats
 
 import fitscope
 from fitscope import InputError
-from fitscope.data import Dataset, Table
+from fitscope.data import Column, Dataset, Table
+from fitscope.errors import Cancelled
 from fitscope.inference.description import chi_square_sentence
 from fitscope.problem import build_problem
 from fitscope.problem.weighting import Loss, Weighting, Weights
@@ -238,3 +239,18 @@ def test_the_scale_is_found_once_for_the_same_problem():
     assert pilot() is pilot(SPIKED.copy())
     assert pilot(2 * SPIKED).noise == pytest.approx(2 * pilot().noise, rel=1e-3)
     assert pilot(fixed={"c": 30}).noise > pilot(fixed={"c": 10}).noise
+
+
+def test_the_pilot_fit_of_a_run_can_be_cancelled_and_is_not_kept_half_made():
+    def cancel(fraction):
+        fractions.append(fraction)
+        if len(fractions) == 3:
+            raise Cancelled
+
+    fractions, table = [], Table((Column("x", X), Column("y", SPIKED + 0.123)))
+    setup = Setup(Dataset(table, "x", "y"), DECAY, weighting=Weighting(loss=Loss.CAUCHY))
+    with pytest.raises(Cancelled):
+        setup.run(cancel)
+    assert setup.run().finish().params == pytest.approx(
+        fitscope.fit(DECAY, X, SPIKED + 0.123, loss="cauchy").params
+    )

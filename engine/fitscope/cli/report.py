@@ -60,7 +60,7 @@ def _report(arguments: Namespace, setup: Setup, progress: Progress) -> Report:
         write_exports(arguments, fit, analysis_of(arguments))
         result = fit.result
     else:
-        result = setup.run().finish(progress)
+        result = setup.run(portion(progress, 0, 0)).finish(progress)
     facts |= {"model": setup.formula, **_method_and_quality(result)}
     report = Report(Row.of(result), facts, (*lines, *text.describe_fit(result, setup)))
     return _with_components(arguments, result, _with_findings(arguments, result, report))

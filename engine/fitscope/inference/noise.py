@@ -47,7 +47,7 @@ class Noise:
             self._firmness = float(shape(self._robust.loss, self._pool / self._robust.scale).curvature.mean())
 
     def _residuals(self) -> Array | None:
-        """Centred so that they pull neither way, and as large as the noise. None if they are too few to say."""
+        """Centred so that they pull neither way, and as large as the noise. None if they cannot tell."""
         misses, robust = self._scatter.standardized, self._robust
         if robust:
             pool = (misses - np.median(misses)) * math.sqrt(len(misses) / self._dof)
@@ -61,7 +61,7 @@ class Noise:
         return None
 
     def sizes(self, count: int, rng: np.random.Generator) -> Array:
-        """A factor for each data set. Without this doubt of the noise's size, short data gets short intervals."""
+        """A factor for each data set. Without this doubt of the noise, intervals would be too short."""
         if not self._scatter.problem.scale_errors:
             return np.ones((count, 1))
         return np.asarray(np.sqrt(self._dof / rng.chisquare(self._dof, (count, 1))))

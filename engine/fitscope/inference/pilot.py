@@ -1,6 +1,6 @@
 """The noise of data with outliers, from a fit that they cannot drag. A robust loss takes its scale here."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from fitscope.problem import Problem
 from fitscope.problem.orthogonal import Orthogonal
 from fitscope.problem.robust import TUNING, Pilot, Robust
 from fitscope.problem.weighting import Loss
+from fitscope.progress import Progress, portion
 from fitscope.search import best_values
 
 _MOST_POINTS = 2_000
@@ -18,39 +19,38 @@ _NORMAL_MEDIAN = 0.6744897501960817
 """The median size of normal noise, in standard deviations."""
 
 
-@dataclass(frozen=True)
-class _Known:
-    """A problem that is compared by its content. Each move of a slider states the same one afresh."""
-
-    problem: Problem = field(compare=False)
-    content: tuple[object, ...]
-
-
-def pilot_fit(problem: Problem) -> Pilot:
+def pilot_fit(problem: Problem, progress: Progress) -> Pilot:
     if problem.n_points > _MOST_POINTS:
         problem = problem.subset(scattered(problem.n_points, _MOST_POINTS))
     curve, misfit = problem.curve, problem.misfit
     x_sigma = misfit.x_sigma[problem.source_rows] if isinstance(misfit, Orthogonal) else None
     arrays = problem.y, problem.sigma, x_sigma, problem.lower, problem.upper, *problem.variables.values()
     numbers = tuple(None if array is None else array.tobytes() for array in arrays)
-    return _pilot_fit(
-        _Known(
-            problem,
-            (curve.expression, curve.names, *curve.held.items(), *problem.variables, type(misfit), numbers),
-        )
+    found = _found(
+        (curve.expression, curve.names, *curve.held.items(), *problem.variables, type(misfit), numbers)
     )
+    if not found:
+        found.append(_pilot_fit(problem, progress))
+    return found[0]
 
 
 @lru_cache(maxsize=4)
+def _found(content: tuple[object, ...]) -> list[Pilot]:
+    """Where a problem's pilot is kept. Each move of a slider states the same problem afresh."""
+    return []
+
+
 @np.errstate(all="ignore")
-def _pilot_fit(known: _Known) -> Pilot:
+def _pilot_fit(problem: Problem, progress: Progress) -> Pilot:
     """Least squares with and without the spikes, each refined until its noise settles; the quieter one."""
-    problem = known.problem
     plain = replace(problem, misfit=None)
     trials = [plain]
     if len(problem.names) + 1 < len(calm := _without_spikes(plain)) < problem.n_points:
         trials.append(plain.subset(calm))
-    pilots = [_refine(problem, best_values(trial, {}, 0)) for trial in trials]
+    pilots = []
+    for i, trial in enumerate(trials):
+        stage = portion(progress, i / len(trials), (i + 1) / len(trials))
+        pilots.append(_refine(problem, best_values(trial, {}, 0, stage), portion(stage, 1, 1)))
     return min(pilots, key=lambda pilot: pilot.noise)
 
 
@@ -63,11 +63,11 @@ def _without_spikes(problem: Problem) -> Indices:
     return np.sort(order[misses <= 4 * np.quantile(misses, 0.7)])
 
 
-def _refine(problem: Problem, values: Array) -> Pilot:
+def _refine(problem: Problem, values: Array, progress: Progress) -> Pilot:
     noise = _noise(problem, values)
     for _ in range(30 if problem.names else 0):
         softened = replace(problem, misfit=Robust(Loss.CAUCHY, problem, TUNING[Loss.CAUCHY] * noise))
-        values = descend(softened, values[None], max_steps=30, tolerance=1e-9).values[0]
+        values = descend(softened, values[None], max_steps=30, tolerance=1e-9, progress=progress).values[0]
         noise, before = _noise(problem, values), noise
         if not noise < 0.99 * before:
             break

@@ -73,7 +73,7 @@ class Refitter:
         return np.asarray(sum(self.noise.pulls(ys[:, rows], rows) @ part.T for rows, part in self.slopes()))
 
     def refit(self, problem: Problem, scores: Array, progress: Progress) -> Array:
-        """The best values for each row of the problem's y. Those that resist plain steps get a full descent."""
+        """The best values for each row of y. Where plain steps fail, a full descent follows."""
         fitted = np.full((len(scores), len(problem.names)), np.nan)
         if self._is_regular:
             self._step(problem, scores, fitted, portion(progress, 0, 0))

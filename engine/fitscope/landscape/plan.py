@@ -8,6 +8,7 @@ from fitscope.landscape.frame import Frame, Params, choose_frame, trail_of
 from fitscope.landscape.survey import best_params, survey
 from fitscope.options import AUTO
 from fitscope.problem import Problem
+from fitscope.problem.robust import prepared
 from fitscope.progress import Progress, unwatched
 from fitscope.project.setup import Setup
 from fitscope.result import Result
@@ -58,7 +59,7 @@ def make_plan(
 ) -> Plan:
     """The plan for this scene: `old` itself while its charts still serve."""
     old = old if old and old.suits(scene.setup) else None
-    problem = old.problem if old else scene.setup.problem()
+    problem = old.problem if old else prepared(scene.setup.problem(), progress)
     here = trail_of(scene.shown)[-1]
     best = _proven_best(scene.result) or (old.best if old else best_params(problem, here, progress))
     # The search hops about, and where it has been says nothing of the landscape.

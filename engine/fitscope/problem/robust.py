@@ -15,6 +15,7 @@ from fitscope.arrays import Array
 from fitscope.problem.problem import Problem, Rows
 from fitscope.problem.squares import Squares, misfit_of
 from fitscope.problem.weighting import Loss
+from fitscope.progress import Progress, unwatched
 
 TUNING = {Loss.HUBER: 1.345, Loss.SOFT_L1: 1.287, Loss.CAUCHY: 2.385}
 """The scale, in standard deviations, at which each loss is 95% efficient on normal noise."""
@@ -57,9 +58,14 @@ class Robust(Squares):
     @cached_property
     def pilot(self) -> Pilot:
         """Found on first use, so that stating a problem stays instant. Its values make a good start."""
+        return self.find_pilot(unwatched)
+
+    def find_pilot(self, progress: Progress) -> Pilot:
         from fitscope.inference.pilot import pilot_fit
 
-        return pilot_fit(self.base)
+        if "pilot" not in vars(self):
+            vars(self)["pilot"] = pilot_fit(self.base, progress)
+        return self.pilot
 
     @property
     def scale(self) -> float:
@@ -96,3 +102,10 @@ class Robust(Squares):
 
     def equivalent(self, problem: Problem, values: Array) -> Problem:
         return self.inner.equivalent(replace(problem, misfit=self.base.misfit), values)
+
+
+def prepared(problem: Problem, progress: Progress) -> Problem:
+    """`problem`, once any pilot fit is made. On first use it would take seconds that nobody can cancel."""
+    if isinstance(problem.misfit, Robust):
+        problem.misfit.find_pilot(progress)
+    return problem

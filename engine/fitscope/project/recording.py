@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.api import steps
 from fitscope.data import Column, Dataset, Table
 from fitscope.data.table import unique_names
 from fitscope.errors import InputError
@@ -16,13 +15,13 @@ from fitscope.history import History
 from fitscope.problem import Problem
 from fitscope.problem.inputs import Predictors, as_array, by_name
 from fitscope.problem.weighting import Loss, Weighting, Weights, as_choice
-from fitscope.progress import Progress, unwatched
+from fitscope.progress import Progress, portion, unwatched
 from fitscope.project.document import Document, Fit
 from fitscope.project.setup import Parameter, Setup
 
 
 def record(setup: Setup, progress: Progress = unwatched) -> Fit:
-    run = setup.run()
+    run = setup.run(portion(progress, 0, 0))
     history = History(next(run))
     for step in run:
         history.add(step)
@@ -32,6 +31,8 @@ def record(setup: Setup, progress: Progress = unwatched) -> Fit:
 
 def record_fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Fit:
     """Fits as `fit` does, and keeps the data, settings and steps beside the `result`, to save or export."""
+    from fitscope.api import steps  # late, so that the window can open without the search
+
     run = steps(model, x, y, **keywords)  # which refuses bad input in the usual words
     parsed = run.problem.curve.model
     stated = {field.name: keywords[field.name] for field in fields(Weighting) if field.name in keywords}
