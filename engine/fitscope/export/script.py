@@ -14,10 +14,11 @@ from fitscope.arrays import Array, Indices
 from fitscope.data import Table, read_table
 from fitscope.errors import InputError
 from fitscope.export.subject import Subject
-from fitscope.options import Options
-from fitscope.progress import Progress
+from fitscope.options import AUTO, Options
+from fitscope.progress import Progress, portion
 from fitscope.project.document import Fit
 from fitscope.project.setup import Setup
+from fitscope.verdicts.verdict import Verdict
 
 _ROWS_ALWAYS_WRITTEN_IN = 100
 _MOST_RANGES = 200
@@ -52,7 +53,9 @@ def as_script(subject: Subject) -> str:
 def _repeating(fit: Fit, progress: Progress) -> tuple[Setup, str]:
     """A setup that ends where the fit did, and a comment on it. A run may have been stopped or steered."""
     setup, result = fit.setup, fit.result
-    run = setup.run()
+    if setup.options.method == AUTO and result.verdict in (Verdict.BEST, Verdict.UNDETERMINED):
+        return setup, ""  # the search has nothing to steer, and only a whole one earns these verdicts
+    run = setup.run(portion(progress, 0, 0))
     for step in run:
         progress(step.iteration / (result.n_steps + 1))
         if step.iteration == result.n_steps:
