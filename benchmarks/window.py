@@ -201,7 +201,7 @@ def open_window():
     window.show()
     window.warm_up()
     wait_until(lambda: not window.workspace.jobs.running)
-    wait(0.5)
+    wait(1)
     return window
 
 

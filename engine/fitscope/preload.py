@@ -2,13 +2,21 @@
 
 from importlib import import_module
 
-from fitscope.library import meanings_of
 from fitscope.progress import Progress
 
-_LATE = ("chardet", "scipy.special", "polars")
+_LATE = (
+    "fitscope.public",
+    "fitscope.landscape.plan",
+    "fitscope.export.film",
+    "chardet",
+    "scipy.special",
+    "polars",
+)
 
 
 def preload(progress: Progress) -> None:
+    from fitscope.library import meanings_of
+
     for index, name in enumerate(_LATE):
         progress(index / len(_LATE))
         import_module(name)

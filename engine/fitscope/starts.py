@@ -9,7 +9,6 @@ from fitscope.arrays import Array
 from fitscope.options import DEFAULT_SEED
 from fitscope.problem import Problem
 from fitscope.progress import Progress, unwatched
-from fitscope.search import guess
 
 _DRAWS = 100
 
@@ -30,6 +29,12 @@ class Start:
         return dict(zip(problem.names, found.tolist(), strict=True))
 
 
+def _guessed(problem: Problem, seed: int, progress: Progress) -> Array:
+    from fitscope.search import guess
+
+    return guess(problem, {}, seed, progress)
+
+
 def _random(problem: Problem, seed: int, progress: Progress) -> Array:
     """Uniform between two bounds, else standard normal, turned back at a bound; redrawn where undefined."""
     random, low, high = np.random.default_rng(seed), problem.lower, problem.upper
@@ -48,7 +53,7 @@ def _random(problem: Problem, seed: int, progress: Progress) -> Array:
 STARTS: dict[str, Start] = {
     start.name: start
     for start in (
-        Start("guessed", "Guessed", "Values worked out from the data.", lambda p, *rest: guess(p, {}, *rest)),
+        Start("guessed", "Guessed", "Values worked out from the data.", _guessed),
         Start("zeros", "Zeros", "Every parameter starts at 0.", lambda p, *_: np.zeros(len(p.names))),
         Start("ones", "Ones", "Every parameter starts at 1.", lambda p, *_: np.ones(len(p.names))),
         Start("random", "Random", "Standard normal values, or uniform ones between two bounds.", _random),

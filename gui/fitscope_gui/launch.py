@@ -4,20 +4,20 @@ import argparse
 import gc
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fitscope.cli.values import parse_parameters
 from fitscope.errors import InputError
-from fitscope.library import model_meant_by
-from fitscope.options import AUTO, Options
-from fitscope.project.setup import Setup
 from fitscope_gui.system import why_qt_cannot_start
+
+if TYPE_CHECKING:
+    from fitscope.project.setup import Setup
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="fitscope", description="Fit curves, and watch every step.")
     parser.add_argument("file", nargs="?", type=Path, help="a table, a workbook or a .fitscope project")
     parser.add_argument("--model", default="", metavar="FORMULA", help="a formula, or a library model's name")
-    parser.add_argument("--method", default=AUTO, metavar="NAME", help="the optimizer (default: auto)")
+    parser.add_argument("--method", metavar="NAME", help="the optimizer (default: auto)")
     parser.add_argument("--start", action="append", default=[], metavar="a=1,b=2", help="starting values")
     args = parser.parse_args(argv)
     gc.disable()  # imports leave no garbage, and the window will collect on its own thread
@@ -34,9 +34,16 @@ def main(argv: list[str] | None = None) -> int:
     return show_window(args.file, setup)
 
 
-def _setup(args: argparse.Namespace) -> Setup:
+def _setup(args: argparse.Namespace) -> "Setup":
+    from fitscope.cli.values import parse_parameters
+    from fitscope.options import AUTO, Options
+    from fitscope.project.setup import Setup
+
     starts = parse_parameters(start=args.start)
-    setup = Setup(formula=args.model, not_columns=frozenset(starts), options=Options(args.method))
-    if model := model_meant_by(args.model) if args.model else None:
-        setup = model.applied_to(setup)
+    setup = Setup(formula=args.model, not_columns=frozenset(starts), options=Options(args.method or AUTO))
+    if args.model:
+        from fitscope.library import model_meant_by
+
+        if model := model_meant_by(args.model):
+            setup = model.applied_to(setup)
     return setup.starting_at({name: parameter.start for name, parameter in starts.items()})

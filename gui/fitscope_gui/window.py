@@ -1,12 +1,9 @@
 """The main window. It only assembles the features."""
 
-import gc
 from importlib import import_module
 
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFrame
 
-from fitscope.preload import preload
 from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.core.session import Session
 from fitscope_gui.core.turns import Repaints
@@ -15,7 +12,7 @@ from fitscope_gui.run.preview import Preview
 from fitscope_gui.run.runner import Runner
 from fitscope_gui.shell.shell import Shell
 from fitscope_gui.shell.toast import JobProgress
-from fitscope_gui.widgets.folding import Lazy
+from fitscope_gui.warming import warm_up
 from fitscope_gui.workspace import Workspace
 
 FEATURES = (
@@ -57,16 +54,7 @@ class MainWindow(Shell):
         Repaints(self, jobs.turns)
 
     def warm_up(self) -> None:
-        """Builds and loads, a piece at a time, what the first file and the first fit would wait for."""
-        jobs, bench = self.workspace.jobs, self.workbench
-        jobs.turns.add(*(part.content for part in bench.findChildren(Lazy) if not part.isHidden()))
-        if (
-            not bench.isVisible()
-        ):  # a rehearsal, which settles the layout and fills the caches of letters and icons
-            cards = [card for card in bench.findChildren(QFrame) if card.property("role") == "card"]
-            jobs.turns.add(*(card.ensurePolished for card in cards))
-            jobs.turns.add(lambda: bench.resize(self.pages.size()), *(card.grab for card in cards))
-        jobs.lane().start(preload, lambda _: gc.freeze())
+        warm_up(self, self.workspace.jobs)
 
     def _show_refusal(self, message: str) -> None:
         self.notify(message, error=True)

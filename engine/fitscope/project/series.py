@@ -4,6 +4,7 @@ import numpy as np
 
 from fitscope.arrays import Array, Indices, thinned
 from fitscope.data import Dataset
+from fitscope.inference.scatter import Scatter
 from fitscope.step import Step
 
 MAX_ERROR_BARS = 2_000
@@ -32,9 +33,11 @@ def fitted_points(dataset: Dataset, step: Step, most: int | None = None) -> tupl
 
 
 def residual_points(dataset: Dataset, step: Step, most: int | None = None) -> tuple[Array, Array]:
-    """x and the data's height above the model, in sigmas where there are any."""
+    """x and the data's height above the model, in the sigmas that the statistics use."""
     rows = _rows(step, most)
-    return _x_of(dataset, step, rows), np.negative(step.problem.plain_residuals(step.values, rows))
+    problem = step.problem if isinstance(rows, slice) else step.problem.subset(rows)
+    with np.errstate(all="ignore"):
+        return _x_of(dataset, step, rows), Scatter(problem, step.values).standardized
 
 
 def _rows(step: Step, most: int | None) -> slice | Indices:

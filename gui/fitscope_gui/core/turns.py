@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import perf_counter
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
@@ -32,6 +32,15 @@ class Turns(QObject):
     def add(self, *chores: Callable[[], object]) -> None:
         self._chores.extend(chores)
         self.hold_workers()
+
+    def spread(self, work: Iterator[object]) -> None:
+        """Does each step of a generator as a chore, behind whatever has come up since the last."""
+
+        def step() -> None:
+            if next(work, step) is not step:
+                self.add(step)
+
+        self.add(step)
 
     def hold_workers(self) -> None:
         """Until what this turn changes has been painted."""

@@ -84,7 +84,7 @@ class _RowHeader(QHeaderView):
 
 
 class _Cells(QStyledItemDelegate):
-    """Paints a cell in one call. Qt would ask the model seven questions about it, and then the style sheet."""
+    """Paints a cell in one call. Qt would ask the model seven questions, and then the style sheet."""
 
     def __init__(self, cells: TableModel) -> None:
         super().__init__(cells)

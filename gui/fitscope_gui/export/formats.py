@@ -92,7 +92,11 @@ def as_gif(subject: Subject) -> bytes:
         )
     dpi = _GIF_WIDTH * 25.4 / max(style.width, style.height)
     frames = [_for_pillow(image_of(picture, style, dpi)) for picture in film_of(subject)]
-    palette = frames[-1].quantize(255)  # one for all frames, so that nothing flickers
+    # One palette for all frames, so that nothing flickers. Pillow holds the GIL while it chooses the colours.
+    sample = frames[-1].resize(
+        (frames[-1].width // 2 + 1, frames[-1].height // 2 + 1), Image.Resampling.NEAREST
+    )
+    palette = sample.quantize(255)
     palette.putpalette([255 if level > 248 else level for level in palette.getpalette() or []])  # pure white
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [min(500, _GIF_MS // len(frames))] * len(rest) + [_LAST_FRAME_MS]

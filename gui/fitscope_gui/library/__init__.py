@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 
-from fitscope_gui.library.compare import add_compare_section
 from fitscope_gui.library.components import ComponentsView
+from fitscope_gui.library.keeping import add_compare_section
 from fitscope_gui.library.peak_tool import PeakTool
 from fitscope_gui.widgets.basic import action_button
 from fitscope_gui.workspace import Workspace

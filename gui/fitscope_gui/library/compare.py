@@ -1,56 +1,20 @@
 """The Compare section: fits that the user has kept, ranked beside the present one."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from operator import is_
 
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QProgressBar, QVBoxLayout, QWidget
 
-from fitscope.library import Compared, compare, name_of
+from fitscope.library import Compared, compare
 from fitscope.library.comparison import criterion_text
 from fitscope.project.document import Document, Fit
 from fitscope.result import Result
 from fitscope_gui.core.session import Session
-from fitscope_gui.widgets.basic import action_button, clear, column, icon_button, label, panel, row, tooltip
+from fitscope_gui.library.keeping import unkept
+from fitscope_gui.widgets.basic import clear, column, icon_button, label, panel, row, tooltip
 from fitscope_gui.workspace import Workspace
-
-
-def add_compare_section(workspace: Workspace) -> None:
-    session, shell = workspace.session, workspace.shell
-    section = shell.add_section("Compare", 80, lambda: ComparePanel(workspace))
-
-    def keep() -> None:
-        document = session.document
-        if fit := _unkept(document):
-            session.edit(
-                "Keep Fit", kept=(*document.kept, replace(fit, name=_fresh_name(fit, document.kept)))
-            )
-            section.reveal()
-
-    def refresh(_: Document, document: Document) -> None:
-        section.setVisible(bool(document.kept or document.fits))
-        action.setEnabled(_unkept(document) is not None)
-
-    tip = "Keep this fit, to compare others with it"
-    action = shell.add_command("keep", "Model", 210, "&Keep This Fit", keep, glyph="push-pin", tip=tip)
-    action.setIconText("Keep")
-    section.tools.addWidget(action_button(action, text=True))
-    session.changed.connect(refresh)
-    refresh(session.document, session.document)
-
-
-def _unkept(document: Document) -> Fit | None:
-    """The present fit, unless it is stale or already kept."""
-    result = document.result
-    return document.fit if result and all(fit.result is not result for fit in document.kept) else None
-
-
-def _fresh_name(fit: Fit, kept: Sequence[Fit]) -> str:
-    stem, taken = name_of(fit.setup.formula), {other.name for other in kept}
-    return next(name for n in count(1) if (name := f"{stem} ({n})" if n > 1 else stem) not in taken)
 
 
 class ComparePanel(QWidget):
@@ -67,7 +31,7 @@ class ComparePanel(QWidget):
 
     def _fits(self) -> list[Fit]:
         document = self._session.document
-        present = _unkept(document)
+        present = unkept(document)
         return [
             *document.kept,
             *([replace(present, name="Present fit")] if present and document.kept else []),

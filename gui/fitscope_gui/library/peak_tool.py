@@ -6,7 +6,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QComboBox
 
 from fitscope.errors import InputError
-from fitscope.library import add_peak, peak_shapes
 from fitscope.project.setup import Setup
 from fitscope_gui.plots.stage import Tool
 from fitscope_gui.shell.shell import insert
@@ -56,6 +55,8 @@ class PeakTool(QObject):
         self.switch.setChecked(False)
 
     def _on_switch(self, is_on: bool) -> None:
+        from fitscope.library import peak_shapes
+
         if not self.shape.count():
             self.shape.addItems([shape.name for shape in peak_shapes()])
         self.shape.setVisible(is_on)
@@ -69,6 +70,8 @@ class PeakTool(QObject):
 
     def _add_next(self) -> None:
         """Clicks wait their turn, since each peak stands on the curve that the last one left."""
+        from fitscope.library import add_peak
+
         if not self._clicks:
             return
         document, click = self._workspace.session.document, self._clicks[0]

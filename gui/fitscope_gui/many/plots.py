@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from fitscope.arrays import thinned
 from fitscope.drawing import extent
 from fitscope.many.results import ManyResult
 from fitscope.project.document import Fit, View
@@ -38,7 +39,7 @@ class SetPlot(Plot):
             return
         data, step, colours = self._fit.setup.dataset, self._fit.result.step, self.colours
         rows = np.flatnonzero(data.usable(step.problem.curve.model.variables))
-        rows = rows[:: len(rows) // _MOST_POINTS + 1]
+        rows = rows[thinned(len(rows), _MOST_POINTS)]
         x, y = data.x_values[rows], NOTHING if data.y_values is None else data.y_values[rows]
         self.x_axis.set_title(data.x_title)
         self.x_axis.set_column(data.column_of("x"))

@@ -3,7 +3,6 @@
 import math
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from fitscope.drawing import to_resolution
@@ -13,13 +12,13 @@ from fitscope_gui.widgets.basic import column, icon_button, label, row, tooltip
 from fitscope_gui.widgets.folding import Lazy
 from fitscope_gui.widgets.number_field import NumberField
 from fitscope_gui.widgets.readout import Readout
+from fitscope_gui.widgets.wheel import IgnoresWheel
 
 _NOTCHES = 1000
 
 
-class _Slider(QSlider):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the column must not change a value on the way
+class _Slider(IgnoresWheel, QSlider):
+    pass
 
 
 class _Limits(QWidget):

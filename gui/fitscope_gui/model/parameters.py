@@ -1,16 +1,15 @@
 """The parameters of the formula, which appear as it is typed."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from functools import partial
 from itertools import count
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
 from fitscope.errors import InputError
 from fitscope.inference.rounding import significant, with_error
-from fitscope.library import meanings_of
 from fitscope.project.setup import Setup
 from fitscope.starts import STARTS
 from fitscope.verdicts.verdict import Verdict
@@ -19,8 +18,8 @@ from fitscope_gui.model.parameter_row import ParameterRow
 from fitscope_gui.widgets.basic import action_button, button, column, label, tooltip
 from fitscope_gui.workspace import Workspace
 
-_ROWS_AT_ONCE = 8
-"""Further rows are built in later turns of the event loop, so that a long formula causes no stall."""
+_ROWS_AT_ONCE = 5
+"""Further rows are built one by one in later turns, so that a long formula causes no stall."""
 
 
 def _names(setup: Setup) -> tuple[str, ...]:
@@ -35,60 +34,85 @@ class ParameterPanel(QWidget):
         super().__init__()
         self._session, self._runner, self._preview = workspace.session, workspace.runner, workspace.preview
         self.rows: dict[str, ParameterRow] = {}
-        self._formula = ""
+        self._matched: tuple[tuple[str, ...], str] = (), ""
         self._hint = label("Each unknown in the formula appears here.", "muted", wrap=True)
         self._box = column(spacing=5)
         self.setLayout(column(self._hint, self._box, margin=2))
-        self._later = QTimer(self, singleShot=True, interval=0)
-        self._later.timeout.connect(self._refresh)
+        self._turns, self._building = workspace.jobs.turns, self._build_rest((), "")
         self._session.changed.connect(self._refresh)
         self._preview.changed.connect(self._refresh)
         self._runner.shown_aside.connect(self._show_answers)
         self._refresh()
 
     def _refresh(self) -> None:
+        self._match_rows(self._session.setup)
+        self._show_rows(self.rows)
+
+    def _show_rows(self, rows: Mapping[str, ParameterRow]) -> None:
         setup, result, start = self._session.setup, self._session.document.result, self._preview.track
-        self._match_rows(setup)
         values = result.params if result else start.step.params if start else {}
-        for name, each in self.rows.items():
+        for name, each in rows.items():
             each.show_parameter(setup.parameter(name), values.get(name), self._preview.reaches.get(name))
-        self._show_answers()
+        self._answer(rows)
 
     def _match_rows(self, setup: Setup) -> None:
         names = _names(setup)
-        if names == tuple(self.rows) and setup.formula == self._formula:
+        if (names, setup.formula) == self._matched:
             return
-        self._formula, meanings = setup.formula, meanings_of(setup.formula)
-        missing = [name for name in names if name not in self.rows]
+        self._matched = names, setup.formula
         for name in self.rows.keys() - set(names):
             gone = self.rows.pop(name)
             self._box.removeWidget(gone)
             gone.hide()
             gone.deleteLater()
-        for name in missing[:_ROWS_AT_ONCE]:
-            self.rows[name] = ParameterRow(name)
-            self.rows[name].edited.connect(self._edit)
-            self.rows[name].slid.connect(self._slide)
-        self.rows = {name: self.rows[name] for name in names if name in self.rows}
-        for place, (name, each) in enumerate(self.rows.items()):
-            if self._box.indexOf(each) != place:
-                self._box.insertWidget(place, each)
+        self._hint.setVisible(not names)
+        for name in [name for name in names if name not in self.rows][:_ROWS_AT_ONCE]:
+            self._add_row(name)
+        self._arrange(names)
+        self._building.close()
+        self._building = self._build_rest(names, setup.formula)
+        self._turns.spread(self._building)
+
+    def _build_rest(self, names: tuple[str, ...], formula: str) -> Generator[None, None, None]:
+        from fitscope.library import meanings_of
+
+        meanings = meanings_of(formula)
+        for name in names:
+            if name not in self.rows:
+                yield
+                self._show_rows({name: self._add_row(name)})
+                self._arrange(names)
+            each = self.rows[name]
             each.title.setToolTip(tooltip(meanings.get(name, name)))
             each.answer.note = meanings.get(name, "")
             each.answer.update()
-        self._hint.setVisible(not names)
-        if len(missing) > _ROWS_AT_ONCE:
-            self._later.start()
+        self._show_answers()
+
+    def _add_row(self, name: str) -> ParameterRow:
+        each = self.rows[name] = ParameterRow(name)
+        each.edited.connect(self._edit)
+        each.slid.connect(self._slide)
+        return each
+
+    def _arrange(self, names: tuple[str, ...]) -> None:
+        self.rows = {name: self.rows[name] for name in names if name in self.rows}
+        for place, each in enumerate(self.rows.values()):
+            if self._box.indexOf(each) != place:
+                self._box.insertWidget(place, each)
+                each.show()
 
     def _show_answers(self) -> None:
+        self._answer(self.rows)
+
+    def _answer(self, rows: Mapping[str, ParameterRow]) -> None:
         frame, fit = self._runner.frame, self._session.document.fit
         if frame.tracks and (frame.is_live or self._runner.position is not None):
             values = frame.tracks[0].step.params
-            for name, each in self.rows.items():
+            for name, each in rows.items():
                 each.answer.show_text(significant(values[name]) if name in values else "", "accent")
             return
         is_stale = self._session.document.is_stale
-        for name, each in self.rows.items():
+        for name, each in rows.items():
             text = tip = ""
             if fit and name in fit.result.params:
                 value, error = fit.result.params[name], fit.result.errors[name]

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QPlainTextEdit, QSpinBox, QWidget
 
 from fitscope.errors import InputError
@@ -15,6 +14,7 @@ from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.results.table import ESTIMATE_FIELDS, Row, ValueTable, exact_estimate
 from fitscope_gui.widgets.basic import column, icon_button, label, panel, restyle, row, tooltip
 from fitscope_gui.widgets.folding import scroll_to
+from fitscope_gui.widgets.wheel import IgnoresWheel
 
 _MOST_LINES = 4
 
@@ -23,9 +23,8 @@ def _lines_in(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.splitlines())))
 
 
-class _Count(QSpinBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the column must not change it on the way
+class _Count(IgnoresWheel, QSpinBox):
+    pass
 
 
 class Question(QWidget):

@@ -11,10 +11,15 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from fitscope.arrays import Array
 from fitscope.inference.rounding import near_one
 from fitscope_gui.core.theme import faded, theme
+from fitscope_gui.plots.painting import paint_density
 from fitscope_gui.widgets.basic import tooltip
 
-_LEFT, _TOP, _LARGEST_CELL = 52, 20, 64
+_LEFT, _TOP, _SMALLEST_CELL, _LARGEST_CELL = 52, 20, 12, 64
 _CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+def _opacity(correlation: Array | float) -> Array:
+    return np.asarray(0.06 + 0.56 * np.abs(correlation))
 
 
 class CorrelationMap(QWidget):
@@ -36,7 +41,7 @@ class CorrelationMap(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         side, colours = self._side, theme.colours
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, side > 8)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             metrics, gap = painter.fontMetrics(), min(1.5, side / 12)
             painter.setPen(QColor(colours.muted))
             for i, name in enumerate(self.names if side >= metrics.height() else ()):
@@ -47,16 +52,32 @@ class CorrelationMap(QWidget):
                     painter.drawText(
                         box, _CENTRED, metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(box.width()))
                     )
+            if side < _SMALLEST_CELL:
+                self._paint_as_image(painter)
+                return
             for (i, j), value in np.ndenumerate(self.matrix):
                 cell = QRectF(_LEFT + j * side, _TOP + i * side, side, side).adjusted(gap, gap, -gap, -gap)
                 is_blank = i == j or math.isnan(value)
                 hue = colours.accent if value > 0 else colours.of_series(1)
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(colours.field) if is_blank else faded(hue, 0.06 + 0.56 * abs(value)))
+                painter.setBrush(QColor(colours.field) if is_blank else faded(hue, float(_opacity(value))))
                 painter.drawRoundedRect(cell, 3 * gap, 3 * gap)
                 if not is_blank and side >= metrics.horizontalAdvance("-0.00") + 4:
                     painter.setPen(QColor(colours.text))
                     painter.drawText(cell, _CENTRED, f"{value:.2f}")
+
+    def _paint_as_image(self, painter: QPainter) -> None:
+        """Thousands of small cells, drawn one by one, would stall the window."""
+        count, colours = len(self.names), theme.colours
+        area = QRectF(_LEFT, _TOP, count * self._side, count * self._side)
+        matrix = np.where(np.eye(count, dtype=bool), np.nan, self.matrix)
+        opacity = 255 * _opacity(matrix)
+        for cells, shade, hue in (
+            (matrix > 0, opacity, colours.accent),
+            (matrix <= 0, opacity, colours.of_series(1)),
+            (np.isnan(matrix), 255, colours.field),
+        ):
+            paint_density(painter, area, np.where(cells, shade, 0).astype(np.uint8, order="C"), QColor(hue))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

@@ -1,19 +1,18 @@
 """A drop-down list for the side columns."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QComboBox, QStyle, QStyleOptionComboBox, QStylePainter
+
+from fitscope_gui.widgets.wheel import IgnoresWheel
 
 _PADDING = 36
 
 
-class DropDown(QComboBox):
+class DropDown(IgnoresWheel, QComboBox):
     def __init__(self) -> None:
         super().__init__(maxVisibleItems=20)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()  # scrolling the column must not change a choice on the way
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Shortens a long name, which Qt would cut off in mid-letter."""
