@@ -104,3 +104,23 @@ def test_a_long_file_reports_progress_keeps_late_decimals_and_can_be_cancelled(t
 
     with pytest.raises(Cancelled):
         read_table(path, progress=cancel)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ["ctrl", "two words", '"quoted"', '"two  words"', "3 Jan 2020", "Jan 3, 2020", "1:30:05 pm", "ok # a remark",
+     "2020-01-03T10:00:00", "1/23/2020 9:05"],
+)  # fmt: skip
+def test_the_bulk_reader_keeps_words_between_spaces_together(tmp_path, monkeypatch, cell):
+    path = tmp_path / "data.txt"
+    path.write_text(
+        "x y z\n" + "".join(f"{i} {i % 7}.5 {cell.replace('0', str(i % 3))}\n" for i in range(200))
+    )
+    by_lines = read_table(path)
+    monkeypatch.setattr(text, "BULK_FROM", 0)
+    monkeypatch.setattr(text, "HEAD_CHARACTERS", 600)
+    in_bulk = read_table(path)
+    assert in_bulk.notes == by_lines.notes
+    for ours, theirs in zip(in_bulk.fields, by_lines.fields, strict=True):
+        assert (ours.name, ours.kind) == (theirs.name, theirs.kind)
+        assert list(map(ours.text, range(200))) == list(map(theirs.text, range(200)))

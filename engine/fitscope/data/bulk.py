@@ -18,9 +18,12 @@ from fitscope.data.cells import (
 )
 from fitscope.data.grid import Piece
 from fitscope.data.splitting import SPACE
+from fitscope.data.times import MONTH
 
 if TYPE_CHECKING:
     import polars as pl
+
+_BINDING = rf'(?i)^(?:{MONTH}|[ap]m|#)$|["\s]'
 
 
 def read_bulk(
@@ -48,7 +51,7 @@ def read_bulk(
         for index, series in enumerate(frame):
             codes[index], values[index] = _texts(series, strings) if dtype is pl.String else _numbers(series)
         # Between spaces, a gap or a label of several words moves the cells that follow it.
-        if separator == SPACE and not _regular(codes):
+        if separator == SPACE and not (_regular(codes) and _are_lone_words(frame, codes)):
             return None
         return Piece(codes, values, np.full(n_lines, width - (separator == SPACE and not codes[-1].any())))
     return None
@@ -56,7 +59,14 @@ def read_bulk(
 
 def _regular(codes: Codes) -> bool:
     filled = codes != EMPTY
-    return bool(((filled == filled[:, :1]) | ~filled[0]).all() and (codes != TEXT).all())
+    return bool(((filled == filled[:, :1]) | ~filled[0]).all())
+
+
+def _are_lone_words(frame: "pl.DataFrame", codes: Codes) -> bool:
+    """Whether no label goes on in the next cell, starts a comment or is part of a date or a time."""
+    is_text = codes == TEXT
+    words = (frame.to_series(int(i)).filter(is_text[i]).unique() for i in np.flatnonzero(is_text.any(axis=1)))
+    return not (is_text[1:] & is_text[:-1]).any() and not any(w.str.contains(_BINDING).any() for w in words)
 
 
 def _single_spaced(data: bytes) -> bytes:
@@ -81,13 +91,17 @@ def _texts(series: "pl.Series", strings: dict[str, int]) -> tuple[Codes, Array]:
     cells = series.fill_null("").str.strip_chars()
     values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy(writable=True)
     codes = np.full(len(values), PLAIN, dtype=np.uint8)
-    for mark, code in ((".", POINT), (",", COMMA)):
-        codes[cells.str.contains(mark, literal=True).to_numpy()] = code
-    codes[cells.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$").to_numpy()] += MAYBE_POINT - POINT
+    if not np.isnan(values).all():
+        for mark, code in ((".", POINT), (",", COMMA)):
+            codes[cells.str.contains(mark, literal=True).to_numpy()] = code
+        codes[cells.str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$").to_numpy()] += MAYBE_POINT - POINT
     others = np.flatnonzero(np.isnan(values))
     if others.size:
         unread = cells.gather(others)
-        other_codes, other_values = read_cells(unread.unique().sort().to_list(), strings)
-        which = unread.rank("dense").to_numpy() - 1
+        if (unread[1:] > unread[:-1]).all():  # as timestamps are
+            distinct, which = unread, np.arange(len(unread))
+        else:
+            distinct, which = unread.unique().sort(), unread.rank("dense").to_numpy() - 1
+        other_codes, other_values = read_cells(distinct.to_list(), strings)
         codes[others], values[others] = other_codes[which], other_values[which]
     return codes, values

@@ -107,8 +107,13 @@ def code_of(cell: str) -> int:
 
 def read_cells(cells: Sequence[str], strings: dict[str, int]) -> tuple[Codes, Array]:
     """The code and value of each cell. The value of what is no bare number is its index in `strings`."""
+    shapes = shapes_of(cells)
+    kinds = {shape: _classify(shape)[0] for shape in set(shapes)}
+    if all(TEXT <= code < PLAIN for code in kinds.values()):
+        places = [strings.setdefault(cell, len(strings)) for cell in cells]
+        return np.fromiter(map(kinds.__getitem__, shapes), np.uint8), np.array(places, dtype=np.float64)
     codes, values = [], []
-    for cell, (code, simple) in zip(cells, map(_classify, shapes_of(cells)), strict=True):
+    for cell, (code, simple) in zip(cells, map(_classify, shapes), strict=True):
         value: float = np.nan
         if simple:
             value = float(cell.replace(",", "."))

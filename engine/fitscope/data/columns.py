@@ -73,7 +73,7 @@ class ColumnReader:
     def _strings(self, index: int, where: Mask) -> tuple[list[str], Indices]:
         """The distinct strings among these cells, and which of them each cell holds."""
         distinct, inverse = np.unique(self.grid.values[index, self._place][where], return_inverse=True)
-        return [self.grid.strings[i] for i in distinct.astype(np.intp)], inverse
+        return list(map(self.grid.strings.__getitem__, distinct.astype(np.intp).tolist())), inverse
 
     def _text(self, index: int, name: str) -> Column:
         codes, values = self.codes[index], np.full(len(self.rows), np.nan)

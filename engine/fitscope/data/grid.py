@@ -83,8 +83,8 @@ def _comments(codes: Codes, values: Array, strings: list[str]) -> Mask:
     comments = np.zeros(codes.shape[1], dtype=bool)
     rows = np.flatnonzero(codes[0] == TEXT)
     if rows.size:
-        marked = np.fromiter((text.startswith(COMMENT_MARKS) for text in strings), bool, len(strings))
-        comments[rows] = marked[values[0, rows].astype(np.intp)]
+        used, which = np.unique(values[0, rows].astype(np.intp), return_inverse=True)
+        comments[rows] = np.array([strings[i].startswith(COMMENT_MARKS) for i in used.tolist()])[which]
         # Where every row of numbers starts so (#1, #2...), the marks belong to labels.
         if not ((codes >= QUANTITY).any(axis=0) & ~comments).any():
             comments &= ~(codes >= PLAIN).any(axis=0)

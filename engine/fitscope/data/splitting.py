@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from fitscope.data.cells import QUANTITY, TEXT, code_of
 from fitscope.data.times import MONTH
@@ -14,6 +15,8 @@ _WORD = (
     rf"(?i)(?:\d\d? (?:{MONTH}) |(?:{MONTH}) \d\d?,? )\d{{4}}(?!\S)|\d+:[\d:.]+ [ap]m(?!\S)|"
     r'"[^"]*"(?!\S)|#\s.*|\S+'
 )
+_WORDY = re.compile(r"[^-+\d.,eE \t]")
+_DIGITS = str.maketrans("012345678", "999999999")
 Span = tuple[int, int]
 
 
@@ -56,14 +59,15 @@ def _whole_record(lines: Sequence[str], start: int, separator: str) -> tuple[str
 
 
 def _split_at_spaces(lines: Sequence[str]) -> list[list[str]]:
-    rows = [_words(line)[0] if re.search(r"[^-+\d.,eE \t]", line) else line.split() for line in lines]
-    widths = Counter(len(row) for row in rows if _has_value(row))
+    rows = [_words(line)[0] if _WORDY.search(line) else line.split() for line in lines]
+    valued = [i for i, row in enumerate(rows) if _has_value("\n".join(row).translate(_DIGITS))]
+    widths = Counter(len(rows[i]) for i in valued)
     # Cells may be missing from most rows, but a width that only a line or two has is not the table's.
     common = [width for width, count in widths.items() if 4 * count >= max(widths.values())]
     width = max(common, default=0)
-    short = [i for i, row in enumerate(rows) if len(row) < width and _has_value(row)]
+    short = [i for i in valued if len(rows[i]) < width]
     if short:
-        full = [line for line, row in zip(lines, rows, strict=True) if len(row) == width and _has_value(row)]
+        full = [lines[i] for i in valued if len(rows[i]) == width]
         spans = _column_spans(full[-200:])
         for i in short:
             if "  " in (lines[i] + full[-1]).expandtabs():
@@ -71,22 +75,31 @@ def _split_at_spaces(lines: Sequence[str]) -> list[list[str]]:
     return rows
 
 
-def _has_value(row: list[str]) -> bool:
-    return any(code_of(cell) >= QUANTITY for cell in row)
+@lru_cache(maxsize=4_000)
+def _has_value(cells: str) -> bool:
+    """Of cells on lines of their own."""
+    return any(code_of(cell) >= QUANTITY for cell in cells.split("\n"))
 
 
-def _words(line: str) -> tuple[list[str], list[Span]]:
-    """The cells and their places. In a row of values, words one space apart are one label."""
+def _words(line: str) -> tuple[list[str], Sequence[Span]]:
+    """The cells and their places."""
     line = line.expandtabs()
+    spans = _spans(line.translate(_DIGITS))
+    return [line[start:end].strip('"') for start, end in spans], spans
+
+
+@lru_cache(maxsize=4_000)
+def _spans(line: str) -> Sequence[Span]:
+    """In a row of values, words one space apart are one label. Which digits a line has is no matter."""
     spans = [word.span() for word in re.finditer(_WORD, line)]
     words = [line[start:end].strip('"') for start, end in spans]
-    if _has_value(words):
+    if _has_value("\n".join(words)):
         for i in range(len(words) - 1, 0, -1):
             gap = line[spans[i - 1][1] - 1 : spans[i][0] + 1]
             if len(gap) == 3 and '"' not in gap and code_of(words[i - 1]) == TEXT == code_of(words[i]):
                 words[i - 1 : i + 1] = [f"{words[i - 1]} {words[i]}"]
                 spans[i - 1 : i + 1] = [(spans[i - 1][0], spans[i][1])]
-    return words, spans
+    return spans
 
 
 def _column_spans(lines: Sequence[str]) -> list[Span]:
@@ -95,7 +108,7 @@ def _column_spans(lines: Sequence[str]) -> list[Span]:
     return [Counter(column).most_common(1)[0][0] for column in columns]
 
 
-def _placed(words: list[str], spans: list[Span], columns: list[Span]) -> list[str] | None:
+def _placed(words: list[str], spans: Sequence[Span], columns: list[Span]) -> list[str] | None:
     """A short row with each cell under its column, or None if the text is not aligned."""
     row = [""] * len(columns)
     for word, (start, end) in zip(words, spans, strict=True):

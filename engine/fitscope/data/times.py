@@ -6,11 +6,11 @@ are then read for all its cells together.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from fitscope.arrays import Array
+from fitscope.arrays import Array, Indices
 from fitscope.data.settings import AmbiguousReading
 
 _MONTH_NAMES = (
@@ -69,20 +69,27 @@ def match_clock(shape: str) -> re.Match[str] | None:
     return re.fullmatch(_CLOCK, shape, re.IGNORECASE) if "9:9" in shape else None
 
 
+def _by_shape(cells: Sequence[str]) -> Iterator[tuple[str, Indices]]:
+    shapes = shapes_of(cells)
+    numbers = {shape: number for number, shape in enumerate(dict.fromkeys(shapes))}
+    which = np.fromiter(map(numbers.__getitem__, shapes), np.intp)
+    groups = np.split(np.argsort(which, kind="stable"), np.cumsum(np.bincount(which))[:-1])
+    return zip(numbers, groups, strict=True)
+
+
 def _fields(cells: Sequence[str], matcher: Matcher) -> defaultdict[str, Array]:
     """Each named field of the cells as numbers, NaN where a cell lacks it."""
     found: defaultdict[str, Array] = defaultdict(lambda: np.full(len(cells), np.nan))
     for start in range(0, len(cells), _BATCH):
-        rows_of = defaultdict(list)
-        for row, shape in enumerate(shapes_of(cells[start : start + _BATCH]), start):
-            rows_of[shape].append(row)
-        for shape, rows in rows_of.items():
+        batch = cells[start : start + _BATCH]
+        for shape, rows in _by_shape(batch):
             if match := matcher(shape):
-                characters = np.array([cells[row] for row in rows]).view(np.uint32).reshape(len(rows), -1)
+                alike = batch if len(rows) == len(batch) else [batch[row] for row in rows.tolist()]
+                characters = np.frombuffer("".join(alike).encode("utf-32-le"), "<u4").reshape(len(rows), -1)
                 for name, text in match.groupdict().items():
                     if text:
                         digits = characters[:, slice(*match.span(name))].astype(np.float64) - ord("0")
-                        found[name][rows] = _field_value(name, text.lower(), digits)
+                        found[name][start + rows] = _field_value(name, text.lower(), digits)
     return found
 
 
@@ -98,7 +105,9 @@ def _field_value(name: str, text: str, digits: Array) -> Array | float:
 def _either(*choices: Array | float) -> Array:
     """For each cell, the first choice that is not NaN."""
     first, *others = choices
-    return np.where(np.isnan(first), _either(*others), first) if others else np.asarray(first)
+    if not others or not (is_missing := np.isnan(first)).any():
+        return np.asarray(first)
+    return np.where(is_missing, _either(*others), first)
 
 
 def _time_of_day(field: defaultdict[str, Array]) -> Array:
