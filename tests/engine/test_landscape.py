@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import minimize_scalar
+from scipy.optimize import least_squares, minimize_scalar
 
 from fitscope.errors import Cancelled, InputError
 from fitscope.examples import EXAMPLES
@@ -144,3 +144,19 @@ def test_bad_frames_are_refused():
         choose_frame(DECAY, TRUTH, [], ["z"])
     with pytest.raises(InputError, match="locked"):
         choose_frame(DECAY.holding(TRUTH), TRUTH, [])
+
+
+def test_cells_filled_in_by_one_step_are_as_low_as_full_refits():
+    x = np.linspace(0, 10, 200)
+    truth = {"a": 2.0, "m": 3.0, "s": 0.6, "b": 3.0, "n": 7.0, "t": 0.9}
+
+    def curve(a, m, s, b, n, t):
+        return a / (1 + ((x - m) / s) ** 2) + b / (1 + ((x - n) / t) ** 2)
+
+    y = curve(**truth) + np.random.default_rng(0).normal(0, 0.05, len(x))
+    problem = build_problem("a/(1 + ((x - m)/s)^2) + b/(1 + ((x - n)/t)^2)", x, y)
+    chart = finest(problem, Frame(("m", "s"), ((2, 4), (0.2, 1.5))), truth)
+    for i, j in np.random.default_rng(1).integers(len(chart.loss), size=(25, 2)):
+        m, s = chart.grid.axes[0][i], chart.grid.axes[1][j]
+        found = least_squares(lambda p, m=m, s=s: curve(p[0], m, s, *p[1:]) - y, [2, 3, 7, 0.9])
+        assert chart.loss[i, j] == pytest.approx(found.cost / len(x), rel=2e-3)

@@ -17,6 +17,7 @@ from fitscope.words import listed
 
 MOST_POINTS = 1_000
 """Longer data is sampled."""
+_DEAR = 40_000
 
 
 def best_params(problem: Problem, start: Params, progress: Progress = unwatched) -> dict[str, float]:
@@ -41,13 +42,14 @@ def survey(
     surveyor = Surveyor(sample, frame, [values_of(problem, here), lowest], refit)
     caption = _caption(problem, sample, frame, here, refit)
     effort = len(problem.names) * (8 if surveyor.is_iterative else 1) if refit else 1
-    sizes = _sizes(len(frame.names), sample.n_points * effort * (5 if problem.misfit else 1))
+    cost = sample.n_points * effort * (5 if problem.misfit else 1)
+    sizes = _sizes(len(frame.names), cost)
     shares = np.cumsum([0, *(size ** len(frame.names) for size in sizes)])
     minima: tuple[Minimum, ...] = ()
     for count, size in enumerate(sizes):
         stage = portion(progress, shares[count] / shares[-1], shares[count + 1] / shares[-1])
         grid = surveyor.grid(size, stage)
-        if count:
+        if size == sizes[-1] or (count and cost <= _DEAR):
             minima = find_minima(sample, frame, grid, lowest, portion(stage, 1, 1))
         loss = np.where(np.isfinite(grid.rss), grid.rss / (2 * sample.n_points), np.nan)
         shade, legend = shading(loss)
@@ -61,7 +63,7 @@ def _sizes(dimensions: int, cost: int) -> tuple[int, ...]:
     if dimensions == 1:
         return (41, 161, 641)
     if cost > 4_000:
-        return (9, 21, 41) if cost > 40_000 else (11, 31, 61)
+        return (9, 21, 41) if cost > _DEAR else (11, 31, 61)
     return (21, 61, 121) if cost > 1_000 else (21, 61, 181)
 
 
