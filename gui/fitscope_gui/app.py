@@ -32,7 +32,8 @@ def prepare(app: QApplication) -> None:
         app.setFont(font)
         # A collection on a worker thread could destroy a QObject there, and crash.
         app.setProperty("collector", GarbageCollector(interval=0.25))
-        sys.setswitchinterval(0.0002)  # Qt calls into Python often, and waits this long for a busy worker
+        # Each call from Qt into Python waits this long for a busy worker. Windows counts whole milliseconds.
+        sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     theme.choose(str(QSettings().value("theme", "system")))
 
 

@@ -6,18 +6,20 @@ from importlib import import_module
 from pkgutil import walk_packages
 
 from PySide6.QtWidgets import QFrame
+from shiboken6 import isValid
 
 import fitscope_gui
 from fitscope.preload import preload
 from fitscope.progress import Progress
-from fitscope_gui.core.jobs import Jobs
 from fitscope_gui.shell.shell import Shell
 from fitscope_gui.widgets.folding import Lazy
+from fitscope_gui.workspace import Workspace
 
 
-def warm_up(shell: Shell, jobs: Jobs) -> None:
-    jobs.turns.spread(_rehearse(shell))
-    jobs.lane().start(_load_libraries, lambda _: jobs.turns.spread(_import_features()))
+def warm_up(workspace: Workspace) -> None:
+    jobs = workspace.jobs
+    jobs.turns.spread(_rehearse(workspace.shell))
+    jobs.lane().start(_load_libraries, lambda _: jobs.turns.spread(_prepare_features(workspace)))
 
 
 def _load_libraries(progress: Progress) -> None:
@@ -29,19 +31,21 @@ def _rehearse(shell: Shell) -> Iterator[object]:
     """Painting the workbench out of sight settles its layout, and fills the caches of letters and icons."""
     bench = shell.workbench
     for part in bench.findChildren(Lazy):
-        if not part.isHidden():
+        if isValid(part) and not part.isHidden():
             yield part.content()
     cards = [card for card in bench.findChildren(QFrame) if card.property("role") == "card"]
-    for card in cards:
+    for card in filter(isValid, cards):
         card.ensurePolished()
         yield card
     if not bench.isVisible():
         bench.resize(shell.pages.size())
-        yield from (card.grab() for card in cards)
+        yield from (card.grab() for card in filter(isValid, cards))
 
 
-def _import_features() -> Iterator[object]:
+def _prepare_features(workspace: Workspace) -> Iterator[object]:
     """On the GUI thread, since PySide sets up its classes as they are first used."""
     for module in walk_packages(fitscope_gui.__path__, "fitscope_gui."):
         yield import_module(module.name)
+    for build in workspace.dialogs:
+        yield build()
     gc.freeze()  # what was loaded lives on, and sweeping it again would stall the window

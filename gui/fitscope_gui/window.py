@@ -54,7 +54,7 @@ class MainWindow(Shell):
         Repaints(self, jobs.turns)
 
     def warm_up(self) -> None:
-        warm_up(self, self.workspace.jobs)
+        warm_up(self.workspace)
 
     def _show_refusal(self, message: str) -> None:
         self.notify(message, error=True)

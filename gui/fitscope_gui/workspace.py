@@ -22,6 +22,8 @@ class Workspace:
     stage: Stage
     openers: dict[str, Callable[[Path], object]] = field(default_factory=dict)
     """By lower-case suffix. The one under "" opens everything else."""
+    dialogs: list[Callable[[], object]] = field(default_factory=list)
+    """Each builds a dialog once. They are called in an idle moment, so that the dialogs open at once."""
 
     def open(self, path: Path) -> None:
         self.openers.get(path.suffix.lower(), self.openers[""])(path)

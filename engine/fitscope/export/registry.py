@@ -1,6 +1,6 @@
 """Every export that needs no screen. A new one is a function and a line here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from fitscope.errors import InputError
@@ -18,19 +18,26 @@ class Export:
     group: str
     title: str
     suffix: str
-    make: Callable[[Subject], str | bytes]
+    make: Callable[[Subject], str | bytes | Iterator[str]]
     is_copied: bool = False
     """Whether the window puts it on the clipboard, rather than in a file."""
 
+    def text(self, subject: Subject) -> str:
+        content = self.make(subject)
+        assert not isinstance(content, bytes)
+        return content if isinstance(content, str) else "".join(content)
+
     def write(self, subject: Subject, path: PathLike) -> None:
         content = self.make(subject)
-        if isinstance(content, str):
-            # Without the mark, Excel reads a µ in a CSV file as two other letters.
-            needs_mark = self.suffix == ".csv" and not content.isascii()
-            content = content.encode("utf-8-sig" if needs_mark else "utf-8", errors="replace")
-        subject.progress(1.0)
         with replacing(path) as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else self._encoded(content))
+            subject.progress(1.0)
+
+    def _encoded(self, content: str | Iterator[str]) -> Iterator[bytes]:
+        for index, part in enumerate([content] if isinstance(content, str) else content):
+            # Without the mark, Excel reads a µ in a CSV file's headings as two other letters.
+            needs_mark = not index and self.suffix == ".csv" and not part.isascii()
+            yield part.encode("utf-8-sig" if needs_mark else "utf-8", errors="replace")
 
 
 _PARAMETERS, _EQUATION, _NUMBERS = "Parameters", "Equation", "Numbers"
@@ -63,7 +70,7 @@ def export_named(kind: str) -> Export:
 
 
 def export_text(work: Document | Fit, kind: str, progress: Progress = unwatched) -> str:
-    return str(export_named(kind).make(Subject(work, progress)))
+    return export_named(kind).text(Subject(work, progress))
 
 
 def export_file(work: Document | Fit, kind: str, path: PathLike, progress: Progress = unwatched) -> None:

@@ -1,7 +1,7 @@
 """Tables for a spreadsheet, in which nobody's text can become a formula."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def inert(text: str) -> str:
 
 def delimited(columns: Mapping[str, Cells], separator: str = ",", progress: Progress = unwatched) -> str:
     """CSV, or with a tab what a spreadsheet pastes. Numbers keep all their digits."""
+    return "".join(delimited_parts(columns, separator, progress))
+
+
+def delimited_parts(columns: Mapping[str, Cells], separator: str, progress: Progress) -> Iterator[str]:
+    """The same, some thousands of rows at a time."""
     import polars as pl
 
     def series(name: str, cells: Cells) -> pl.Series:
@@ -40,10 +45,7 @@ def delimited(columns: Mapping[str, Cells], separator: str = ",", progress: Prog
         return pl.Series(name, [inert(str(cell)) or None for cell in cells], dtype=pl.String)
 
     names = unique_names(inert(name) or " " for name in columns)
-    table, parts = pl.DataFrame(list(map(series, names, columns.values()))), []
+    table = pl.DataFrame(list(map(series, names, columns.values())))
     for first in range(0, max(table.height, 1), _ROWS_AT_ONCE):
         progress(first / max(table.height, 1))
-        parts.append(
-            table.slice(first, _ROWS_AT_ONCE).write_csv(separator=separator, include_header=not first)
-        )
-    return "".join(parts)
+        yield table.slice(first, _ROWS_AT_ONCE).write_csv(separator=separator, include_header=not first)

@@ -1,13 +1,14 @@
 """The parameters, the curve, the residuals and the steps, as tables."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.data.table import unique_names
 from fitscope.export.latex import latex_name, latex_number, latex_text
-from fitscope.export.sheets import Cells, delimited
+from fitscope.export.sheets import Cells, delimited_parts
 from fitscope.export.subject import Subject
 from fitscope.history import Trace
 from fitscope.inference.estimates import Estimate
@@ -17,9 +18,13 @@ CURVE_POINTS = 1000
 
 
 def _table(subject: Subject, columns: list[tuple[str, Cells]], separator: str = ",") -> str:
+    return "".join(_parts(subject, columns, separator))
+
+
+def _parts(subject: Subject, columns: list[tuple[str, Cells]], separator: str = ",") -> Iterator[str]:
     """A user's column may be called the same as one of ours."""
     names = unique_names(name for name, _ in columns)
-    return delimited(
+    return delimited_parts(
         dict(zip(names, (cells for _, cells in columns), strict=True)), separator, subject.progress
     )
 
@@ -98,14 +103,15 @@ def curve_table(subject: Subject) -> str:
     return _table(subject, columns)
 
 
-def residuals_table(subject: Subject) -> str:
+def residuals_table(subject: Subject) -> Iterator[str]:
+    """In parts, since it is as long as the data."""
     result, problem = subject.result, subject.result.problem
     fitted = result.predict(problem.variables)
     columns = [("Row", subject.rows + 1), *_predictors(subject), (subject.dataset.y_title, problem.y)]
     columns += [("Fit", fitted), ("Residual", problem.y - fitted)]
     if problem.sigma is not None:
         columns.append(("Residual / sigma", result.standardized_residuals))
-    return _table(subject, columns)
+    return _parts(subject, columns)
 
 
 def history_table(subject: Subject) -> str:

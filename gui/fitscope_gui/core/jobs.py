@@ -59,6 +59,7 @@ class Jobs(QObject):
             self.turns.hold_workers()
             self.running[job] = threading.Thread(target=self._work, args=(job,), name="fitscope-worker")
             self.running[job].start()
+            self.turns.pulse.start()
             self.started.emit()
 
     def _work(self, job: Job) -> None:
@@ -79,6 +80,8 @@ class Jobs(QObject):
 
     def _deliver(self, job: Job, value: object, error: Exception | None) -> None:
         self.running.pop(job).join()
+        if not self.running:
+            self.turns.pulse.stop()
         job.lane.advance()
         if job.is_cancelled or isinstance(error, Cancelled):
             return

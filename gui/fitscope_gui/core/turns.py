@@ -3,14 +3,15 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from time import perf_counter
+from time import perf_counter, sleep
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 _TURN = 0.003
 """Seconds after which no further chore is begun in the same turn."""
 _LONGEST_WAIT = 0.08
+_PULSE_MS, _LATE = 12, 0.015
 _LAYOUT_STAGES = 3
 _UPDATE = QEvent.Type.UpdateRequest
 
@@ -28,6 +29,10 @@ class Turns(QObject):
         self._busy_since = 0.0
         self._next = QTimer(self, singleShot=True, interval=0)
         self._next.timeout.connect(self._take_turn)
+        self._last_beat = 0.0
+        self.pulse = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=_PULSE_MS)
+        """Runs while there are workers, to show them that the GUI thread is getting its turns."""
+        self.pulse.timeout.connect(self._beat)
 
     def add(self, *chores: Callable[[], object]) -> None:
         self._chores.extend(chores)
@@ -54,8 +59,15 @@ class Turns(QObject):
         """For a worker to call, often."""
         if not self._idle.is_set():
             self._idle.wait(max(0.0, self._busy_since + _LONGEST_WAIT - perf_counter()))
+        # A run of short numpy calls drops the GIL so often that Python never sees need to hand it over.
+        while _LATE < perf_counter() - self._last_beat < _LONGEST_WAIT:
+            sleep(0.001)
+
+    def _beat(self) -> None:
+        self._last_beat = perf_counter()
 
     def _take_turn(self) -> None:
+        self._beat()
         if not self._chores:
             self.emptied.emit()
             self._idle.set()

@@ -141,8 +141,8 @@ class GridView(QTableView):
     def fit_columns(self) -> None:
         """Cells get the room that they need. Headings give way if all the columns then fit."""
         table, width = self.cells.dataset.table, self.fontMetrics().horizontalAdvance
-        rows = {*range(min(table.n_rows, 12)), *range(table.n_rows)[-1:]}
         columns, self._fitted_width = table.fields[:_MOST_MEASURED], self.width()
+        rows = {*range(min(table.n_rows, 12 if len(columns) < 30 else 1)), *range(table.n_rows)[-1:]}
         needs = [max([72, *(width(shown(c, row)[:30]) + 14 for row in rows)]) for c in columns]
         wishes = [max(0, min(width(heading(c)) + 44, 200) - n) for c, n in zip(columns, needs, strict=True)]
         borders = self.verticalHeader().sizeHint().width() + self.verticalScrollBar().sizeHint().width()

@@ -107,13 +107,14 @@ class Opener(QObject):
 
         session, predictors = self._session, predictors_in(self._session.setup.formula, table)
         if source.path:
-            remember(source.path)
+            remember(source.path, self._workspace.jobs)
         session.select(session.selection[:0])
         if again:
             old = session.setup.dataset
             self._lane.start(
                 lambda _progress: reloaded(old, table, predictors),
                 lambda dataset: session.edit_setup(f"Reload {source.name}", dataset=dataset),
+                label="Reloading",
             )
             return
         setup = replace(session.setup, dataset=Dataset.choose(table, predictors=predictors))

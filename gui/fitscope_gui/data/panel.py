@@ -54,6 +54,8 @@ class DataPanel(QWidget):
         )
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._on_file_changed)
+        self._names: list[str | None] = []
+        """Of the columns on offer, in the order of each chooser's items."""
         self._roles = QFormLayout(verticalSpacing=4)
         self.choosers = {role: self._add_chooser(role) for role in ROLE_SIGNS}
         self.fit_many = button("Fit several columns…", lambda: commands["many"].trigger(), role="quiet")
@@ -74,7 +76,7 @@ class DataPanel(QWidget):
         box = DropDown()
         box.setAccessibleName(_MEANINGS[role])
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        box.activated.connect(lambda: self._editor.set_role(role, box.currentData()))
+        box.activated.connect(lambda: self._editor.set_role(role, self._names[box.currentIndex()]))
         self._roles.addRow(label(ROLE_SIGNS[role], "muted"), box)
         return box
 
@@ -91,12 +93,12 @@ class DataPanel(QWidget):
         self.title.setText(Path(dataset.table.source).name or "Data")
         self.title.setToolTip(tooltip(dataset.table.source))
         columns = [c for c in dataset.table.fields if c.kind is not Kind.TEXT]
+        self._names, headings = [None, *(c.name for c in columns)], list(map(heading, columns))
         for role, box in self.choosers.items():
             box.clear()
-            box.addItem(_WITHOUT[role], None)
-            for field in columns:
-                box.addItem(heading(field), field.name)
-            box.setCurrentIndex(max(0, box.findData(getattr(dataset, role))))
+            box.addItems([_WITHOUT[role], *headings])
+            name = getattr(dataset, role)
+            box.setCurrentIndex(self._names.index(name) if name in self._names else 0)
             box.setToolTip(tooltip(f"{_MEANINGS[role]}: {box.currentText()}"))
         self._roles.setRowVisible(self.choosers["x_sigma"], dataset.x_sigma is not None)
         self.fit_many.setVisible(

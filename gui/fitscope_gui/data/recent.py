@@ -1,5 +1,6 @@
 """The files that were opened lately."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,11 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
+from fitscope.progress import Progress
+from fitscope_gui.core.jobs import Jobs
+
 _KEY, _LENGTH = "recent-files", 10
+_STORING = threading.Lock()
 
 
 def recent_files() -> list[Path]:
@@ -15,9 +20,15 @@ def recent_files() -> list[Path]:
     return [Path(line) for line in str(QSettings().value(_KEY, "")).splitlines()]
 
 
-def remember(path: Path) -> None:
-    paths = dict.fromkeys([path.absolute(), *recent_files()])
-    QSettings().setValue(_KEY, "\n".join(map(str, list(paths)[:_LENGTH])))
+def remember(path: Path, jobs: Jobs) -> None:
+    """In the background, since storing a setting waits for the disk."""
+
+    def store(_: Progress) -> None:
+        with _STORING:
+            paths = dict.fromkeys([path.absolute(), *recent_files()])
+            QSettings().setValue(_KEY, "\n".join(map(str, list(paths)[:_LENGTH])))
+
+    jobs.lane().start(store, lambda _: None)
 
 
 class RecentMenu(QMenu):

@@ -23,7 +23,7 @@ def run_export(workspace: Workspace, export: Export) -> bool:
     """False if the user thought better of it."""
     subject, shell = subject_of(workspace), workspace.shell
     if export.is_copied:
-        _copy(workspace, lambda progress: str(export.make(subject(progress))), export.group)
+        _copy(workspace, lambda progress: export.text(subject(progress)), export.group)
         return True
     source = Path(workspace.session.setup.dataset.table.source)
     name = f"{source.stem or 'fit'}-{export.kind.partition('-')[0]}{export.suffix}"

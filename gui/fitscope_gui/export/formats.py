@@ -24,6 +24,7 @@ from fitscope.export import report
 from fitscope.export.film import film_of
 from fitscope.export.picture import Picture, picture_of
 from fitscope.export.subject import Subject
+from fitscope.progress import Progress
 from fitscope.project.figure_style import FigureStyle, LegendPlace
 from fitscope_gui.export.sheet import UNITS_PER_INCH, Sheet, size_of
 
@@ -118,10 +119,11 @@ def report_pdf(subject: Subject) -> bytes:
     size = size_of(style).scaled(page.width(), 0.4 * page.height(), Qt.AspectRatioMode.KeepAspectRatio)
     # The text leaves a blank, into which the figure is painted as vectors.
     blank = f'<p><img src="blank" width="1" height="{size.height():.0f}"></p>'
-    text = _typeset(report.as_html(subject, blank, for_browser=False), writer, page)
+    text = _typeset(report.as_html(subject, blank, for_browser=False), writer, page, subject.progress)
     top = text.documentLayout().blockBoundingRect(text.find("\ufffc").block()).top()
     with QPainter(writer) as painter:
         for number in range(text.pageCount()):
+            subject.progress(number / text.pageCount())
             if number:
                 writer.newPage()
             painter.resetTransform()
@@ -134,7 +136,7 @@ def report_pdf(subject: Subject) -> bytes:
     return _content(buffer)
 
 
-def _typeset(markup: str, writer: QPdfWriter, page: QSizeF) -> QTextDocument:
+def _typeset(markup: str, writer: QPdfWriter, page: QSizeF, progress: Progress) -> QTextDocument:
     """Laid out in pages, with each table that fits on one kept whole, under its heading."""
     text, blank = (
         QTextDocument(documentMargin=0, useDesignMetrics=True),
@@ -144,9 +146,12 @@ def _typeset(markup: str, writer: QPdfWriter, page: QSizeF) -> QTextDocument:
     text.addResource(QTextDocument.ResourceType.ImageResource, QUrl("blank"), blank)
     layout = text.documentLayout()
     layout.setPaintDevice(writer)
+    progress(0.0)  # each call below holds the GIL, and between them the window gets its turn
     text.setHtml(markup)
+    progress(0.0)
     text.setPageSize(page)
     for table in text.rootFrame().childFrames()[1:]:
+        progress(0.0)
         heading, area = text.findBlock(table.firstPosition() - 1), layout.frameBoundingRect(table)
         is_split = layout.blockBoundingRect(heading).top() // page.height() < area.bottom() // page.height()
         if is_split and area.height() < page.height() / 2:

@@ -36,7 +36,7 @@ class Project(QObject):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace.shell)
-        self._session, self._shell = workspace.session, workspace.shell
+        self._session, self._shell, self._jobs = workspace.session, workspace.shell, workspace.jobs
         self._saving, self._opening = workspace.jobs.lane(), workspace.jobs.lane()
         self.path: Path | None = None
         self._saved: Document | None = self._session.document
@@ -139,7 +139,7 @@ class Project(QObject):
     def _link(self, path: Path | None, saved: Document | None, written: int | None) -> None:
         self.path, self._saved, self._written = path, saved, written
         if path:
-            remember(path)
+            remember(path, self._jobs)
         self._announce()
 
     def _announce(self) -> None:

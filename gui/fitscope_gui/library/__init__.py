@@ -46,6 +46,7 @@ def install(workspace: Workspace) -> None:
         chip.setIconSize(QSize(15, 15))
         shell.sections["Model"].tools.addWidget(chip)
     shell.add_command("save-model", "Model", 30, "Save to &My Models…", save)
+    workspace.dialogs.extend((picker, suggester))
     PeakTool(workspace)
     ComponentsView(workspace)
     add_compare_section(workspace)

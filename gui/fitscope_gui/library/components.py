@@ -55,7 +55,11 @@ class ComponentsView(QObject):
             if result:
                 from fitscope.library import components
 
-                self._lane.start(lambda progress: components(result, progress), self._take)
+                self._lane.start(
+                    lambda progress: components(result, progress),
+                    self._take,
+                    label="Measuring the components",
+                )
 
     def _take(self, found: list["Component"]) -> None:
         self.components, peaks = found, sum(c.peak is not None for c in found)

@@ -27,7 +27,7 @@ def install(workspace: Workspace) -> None:
 
     def present_saved() -> None:
         if workspace.session.document.batch:
-            present()
+            workspace.jobs.turns.add(present)
 
     command = workspace.shell.add_command(
         "many",
@@ -39,6 +39,7 @@ def install(workspace: Workspace) -> None:
         glyph="stack",
         tip="Fit this model to many columns, groups or files, separately or with shared parameters",
     )
+    workspace.dialogs.append(dialog)
     workspace.session.changed.connect(enable)
     workspace.session.loaded.connect(present_saved)
     enable()

@@ -13,6 +13,7 @@ from fitscope.many.batch import Batch
 from fitscope.many.showing import fit_of
 from fitscope.project.document import Fit
 from fitscope.project.setup import Setup
+from fitscope_gui.core.turns import Repaints
 from fitscope_gui.files.dialogs import ask_where
 from fitscope_gui.many.chooser import Chooser
 from fitscope_gui.many.plots import SetPlot, Trend
@@ -45,6 +46,7 @@ class ManyDialog(QDialog):
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = LaneProgress(self._fitting)
         self._lay_out()
+        Repaints(self, jobs.turns)
         self._fitting.busy_changed.connect(self._show_busy)
         self.table.picked.connect(self.show_set)
         self.trend.picked.connect(self.show_set)
@@ -121,7 +123,9 @@ class ManyDialog(QDialog):
                 changes = {"setup": found[0], "fits": found[1:], "batch": now}
                 self._session.edit(f"Show {batch.results.labels[which]}", merge="show a data set", **changes)
 
-        self._showing.start(lambda progress: fit_of(now, which, progress), take, self._refuse)
+        self._showing.start(
+            lambda progress: fit_of(now, which, progress), take, self._refuse, label="Showing the data set"
+        )
 
     def _setup_for_all(self) -> Setup:
         document = self._session.document
@@ -147,7 +151,10 @@ class ManyDialog(QDialog):
         if batch and (path := ask_where(self, "Table", Path("many fits.csv"))):
             done = f"The table is saved as {path.name}."
             self._saving.start(
-                lambda _: batch.results.to_csv(path), lambda _: self._say(done, "good"), self._refuse
+                lambda _: batch.results.to_csv(path),
+                lambda _: self._say(done, "good"),
+                self._refuse,
+                label="Exporting",
             )
 
     def _start_afresh(self) -> None:

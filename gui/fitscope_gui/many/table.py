@@ -19,6 +19,7 @@ Index = QModelIndex | QPersistentModelIndex
 NO_RESULTS = ManyResult.of_rows((), (), ())
 _ROOT = QModelIndex()
 _FIRST_PARAMETER = 2
+_ROLES = {Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.ForegroundRole}
 
 
 def _tone_of(verdict: Verdict | None) -> str:
@@ -43,6 +44,8 @@ class _Rows(QAbstractTableModel):
         return ["Data set", "Verdict", *names, "RSS", "Points"][section]
 
     def data(self, index: Index, role: int = 0) -> object:
+        if role not in _ROLES:  # most of what Qt asks while it paints
+            return None
         results, which = self.results, self.order[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return self._text(which, index.column())

@@ -99,8 +99,10 @@ class FitPlot(Plot):
         else:
             size = dot_size(dataset.table.n_rows) + 4
             colour = self.colours.of_series(1)
+            is_block = rows[-1] - rows[0] == len(rows) - 1  # which need not be copied
+            chosen = slice(rows[0], rows[-1] + 1) if is_block else rows
             self._selected.show_points(
-                dataset.x_values[rows], dataset.y_values[rows], colour, size, hollow=True
+                dataset.x_values[chosen], dataset.y_values[chosen], colour, size, hollow=True
             )
 
     def _draw_preview(self) -> None:

@@ -76,5 +76,6 @@ def install(workspace: Workspace) -> None:
         for section in of_a_fit:
             section.setVisible(session.document.fit is not None)
 
+    workspace.dialogs.append(dialog)
     session.changed.connect(reveal)
     reveal()

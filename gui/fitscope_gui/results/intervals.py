@@ -14,6 +14,7 @@ from fitscope.inference.profile import Profile
 from fitscope.inference.rounding import span
 from fitscope.inference.uncertainty import Interval
 from fitscope.result import Result
+from fitscope_gui.core.turns import Repaints
 from fitscope_gui.results.charts import HistogramChart, ProfileChart
 from fitscope_gui.results.correlation import CorrelationMap
 from fitscope_gui.results.summarizer import Summarizer
@@ -54,6 +55,7 @@ class IntervalsDialog(QDialog):
             button("Bootstrap", self._resample, role="primary"),
         )
         self._lay_out()
+        Repaints(self, workspace.jobs.turns)
         JobProgress(self, workspace.jobs)
         self.level.valueChanged.connect(self._on_level)
         self.table.selectionModel().currentRowChanged.connect(self._draw)

@@ -41,6 +41,7 @@ class Preview(QObject):
                 partial(_first_track, setup),
                 self._take,
                 lambda error: self._show(None, error),
+                label="Working out the start",
                 interrupt=is_other_curve,
             )
 

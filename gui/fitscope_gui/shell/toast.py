@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 from fitscope_gui.core.jobs import Job, Jobs
 from fitscope_gui.widgets.basic import button, label, restyle, row
 
-_PATIENCE = 0.25
+_PATIENCE = 0.4
 """Seconds before a job is worth mentioning."""
 
 

@@ -82,7 +82,12 @@ class DerivativesDialog(QDialog):
     def _follow(self) -> None:
         if self.isVisible():
             document = self._session.document
-            self._lane.start(lambda progress: _check(document, progress), self._show, self._refuse)
+            self._lane.start(
+                lambda progress: _check(document, progress),
+                self._show,
+                self._refuse,
+                label="Checking the derivatives",
+            )
 
     def _show(self, checks: list[SlopeCheck]) -> None:
         self.checks = checks

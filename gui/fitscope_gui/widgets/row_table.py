@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableView
 
-_ROW_HEIGHT = 24
+_ROW_HEIGHT, _CELL_MARGINS = 24, 8
+_TEXT = Qt.ItemDataRole.DisplayRole
 
 
 class RowTable(QTableView):
@@ -17,6 +18,11 @@ class RowTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setResizeContentsPrecision(30)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
+
+    def sizeHintForColumn(self, column: int) -> int:
+        """From the text of the first rows. Qt would ask the model seven questions about each cell."""
+        model, width = self.model(), self.fontMetrics().horizontalAdvance
+        texts = (model.data(model.index(row, column), _TEXT) for row in range(min(model.rowCount(), 30)))
+        return max(map(width, texts), default=0) + _CELL_MARGINS
