@@ -63,9 +63,10 @@ def _errors(coupled: Coupled, progress: Progress) -> tuple[list[dict[str, float]
     points = [np.append(part.own, coupled.values) for part in coupled.parts]
     scatters = list(map(Scatter, coupled.problems, points))
     plain = [replace(scatter.informative(), scale_errors=False) for scatter in scatters]
-    wholes = [
-        Linearization.of_root(p.linearize(values).root) for p, values in zip(plain, points, strict=True)
-    ]
+    wholes = []
+    for problem, values in zip(plain, points, strict=True):
+        progress(1.0)
+        wholes.append(Linearization.of_root(problem.linearize(values).root))
     variance = 0.0
     for scatter, whole in zip(scatters, wholes, strict=True):
         share = scatter.problem.n_points / coupled.n_points
