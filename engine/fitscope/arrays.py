@@ -9,6 +9,10 @@ Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
 
+# glibc hands freed memory back to the system, and faults it in again for the next temporary, until it has
+# seen one large block freed (M_MMAP_THRESHOLD in mallopt(3)). That is a third of the time of a mid-sized fit.
+np.empty(30 << 20, np.uint8)
+
 
 def thinned(count: int, most: int) -> Indices:
     """At most `most` evenly spread indices below `count`, the first and last among them."""

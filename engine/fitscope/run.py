@@ -9,7 +9,6 @@ import numpy as np
 from fitscope.arrays import Array, Indices
 from fitscope.errors import InputError
 from fitscope.optimizers import OPTIMIZERS
-from fitscope.optimizers.lm import levenberg_marquardt
 from fitscope.optimizers.method import Point, Points
 from fitscope.optimizers.sampling import head_start
 from fitscope.options import AUTO, Options
@@ -64,22 +63,22 @@ class Run:
     def __iter__(self) -> Iterator[Step]:
         return self
 
+    @np.errstate(all="ignore")
     def __next__(self) -> Step:
-        with np.errstate(all="ignore"):
-            return next(self._steps)
+        return next(self._steps)
 
     def retune(self, settings: Mapping[str, float | None]) -> None:
         """Changes the method's settings from the next step on."""
         self.options = replace(self.options, settings=settings)
         self._settings.update(self.options.all_settings())
 
+    @np.errstate(all="ignore")
     def result(self, progress: Progress = unwatched) -> Result:
-        outcome = Outcome(self.first, self.last, *self._ending)
-        with np.errstate(all="ignore"):
-            return judge(outcome, self.options, progress)
+        return judge(Outcome(self.first, self.last, *self._ending), self.options, progress)
 
+    @np.errstate(all="ignore")
     def finish(self, progress: Progress = unwatched) -> Result:
-        for _ in self:
+        for _ in self._steps:
             progress(0.0)
         return self.result(progress)
 
@@ -104,12 +103,11 @@ class Run:
             if not len(start):
                 return "Every parameter is linear, so one solve finds them all."
         elif self.options.method == "lm":
-            path, here = head_start(self.problem, self._objective, start)
-            yield from (Point(values, None) for values in path[:-1])
-            if here:
-                start = path[-1]
-                yield Point(start, here.rss, here)
-            return (yield from levenberg_marquardt(self._objective, start, self._settings, here))
+            path, descent = head_start(self.problem, self._objective, start)
+            if descent:
+                yield from (Point(values, None) for values in path[:-1])
+                yield Point(path[-1], descent.local.here.rss, descent.local.here)
+                return (yield from descent.points())
         return (yield from OPTIMIZERS[self.options.method].run(self._objective, start, self._settings))
 
     def _drive(self) -> Iterator[Step]:
@@ -141,7 +139,7 @@ def checked_start(problem: Problem, start: Mapping[str, float]) -> dict[str, flo
         raise InputError('start must give values by name, such as {"a": 1, "k": 0.5}.')
     check_names("start", start, problem.curve.model.parameters)
     checked = {}
-    for name, low, high in zip(problem.names, problem.lower, problem.upper, strict=True):
+    for name, low, high in zip(problem.names, problem.lower.tolist(), problem.upper.tolist(), strict=True):
         if name in start:
             checked[name] = value = as_number(f"The start of {name}", start[name])
             if not low <= value <= high:

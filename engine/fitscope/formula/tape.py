@@ -60,7 +60,7 @@ class Tape:
             else:
                 value = call(registers[a], registers[b], registers[c])
             registers[out] = np.where(np.isnan(value), 0.0, value) if limits else value
-        return [registers[i] for i in self._outputs]
+        return list(map(registers.__getitem__, self._outputs))
 
 
 @lru_cache(maxsize=512)

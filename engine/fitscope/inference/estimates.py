@@ -46,9 +46,10 @@ def errors_of(result: Result, expressions: Sequence[Node]) -> Array:
     One undetermined parameter leaves an expression undetermined. Several may cancel, as in the product of
     two redundant factors, and there the linear test decides.
     """
-    loose = frozenset(result.judgement.undetermined)
-    lost = [len(node.names & loose) == 1 for node in expressions]
-    return np.where(lost, np.inf, result.uncertainty.of_expressions(expressions))
+    errors = result.uncertainty.of_expressions(expressions)
+    if loose := frozenset(result.judgement.undetermined):
+        errors[[len(node.names & loose) == 1 for node in expressions]] = np.inf
+    return errors
 
 
 def correlation_of(result: Result) -> Array:

@@ -74,7 +74,6 @@ class Scatter:
         points = np.flatnonzero(np.abs(self._unsoftened) > OUTLIER_SIGMAS * self.robust.noise)
         return self.problem.rows[points]
 
-    @np.errstate(all="ignore")
     def informative(self) -> Problem:
         """The plain problem whose J'J is the information. An outlier carries little of it."""
         plain = self.equivalent
@@ -82,7 +81,6 @@ class Scatter:
             return plain
         return replace(plain, sigma=(1.0 if plain.sigma is None else plain.sigma) / np.sqrt(self._shape.pull))
 
-    @np.errstate(all="ignore")
     def variances(self, chi_square: float, degrees_of_freedom: float) -> Variances:
         if not self.problem.scale_errors:
             return Variances(1.0, 1.0, 1.0)

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
-from fitscope.formula import Node, derivative, evaluate, linear_names, symbol
+from fitscope.formula import Node, derivative, evaluate, linear_names
 from fitscope.inference.scatter import Scatter
 from fitscope.problem import Linearization, Problem
 from fitscope.problem.inputs import as_number
@@ -18,11 +20,22 @@ LEVEL = 0.95
 UNSEEN = 1e-13
 """A direction whose singular value is below this fraction of the largest is invisible to the data."""
 _ROUNDING_MARGIN = 1e3
+_CONDITION = 1e3
+"""Up to this condition number, the Gram matrix gives the errors to ten digits."""
 
 
 class Interval(NamedTuple):
     low: float
     high: float
+
+
+class _Frame(NamedTuple):
+    """Directions among the parameters, each parameter multiplied by `scale`."""
+
+    scale: Array
+    axes: Array
+    """As rows, those that the data sees, each one standard error long were the noise 1."""
+    unseen: Array
 
 
 def check_level(level: float) -> float:
@@ -42,21 +55,27 @@ class Uncertainty:
         if local is None or plain is not problem:
             local = plain.linearize(values)
         chi_square = local.rss
-        local = self._without_vanished_terms(plain, local)
-        size = len(values)
-        self._scale, self._axes, self._unseen = np.ones(size), np.zeros((0, size)), np.eye(size)
-        if size and math.isfinite(chi_square) and not local.has_overflowed:
-            self._scale = np.where(local.norms > 0, local.norms, 1.0)
-            singular, directions, _ = local.spectrum(self._scale, condition=1e3)
-            seen = singular > UNSEEN * singular[:1]
-            self._axes, self._unseen = directions[seen] / singular[seen, None], directions[~seen]
-        self.degrees_of_freedom = problem.n_points - len(self._axes)
+        self._local = self._without_vanished_terms(plain, local) if math.isfinite(chi_square) else local
+        spread = self._local.spread if math.isfinite(chi_square) else None
+        self._spread = spread if spread and spread.condition < _CONDITION else None
+        self.degrees_of_freedom = problem.n_points - len(values if self._spread else self._frame.axes)
         self.variances = self.scatter.variances(chi_square, self.degrees_of_freedom)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def _frame(self) -> _Frame:
+        local, size = self._local, len(self._values)
+        if not size or not math.isfinite(local.rss) or local.has_overflowed:
+            return _Frame(np.ones(size), np.zeros((0, size)), np.eye(size))
+        scale = np.array([length or 1.0 for length in local.lengths])
+        singular, directions, _ = local.spectrum(scale, condition=_CONDITION if self._spread else 0)
+        seen = np.count_nonzero(singular > UNSEEN * singular[:1])
+        return _Frame(scale, directions[:seen] / singular[:seen, None], directions[seen:])
 
     def _without_vanished_terms(self, plain: Problem, local: Linearization) -> Linearization:
         """An amplitude that is only rounding error is zero, and then nothing else in its term is known."""
-        faint = np.abs(self._values) * local.norms < _ROUNDING_MARGIN * self.scatter.rounding
-        if not faint.any():
+        effects = map(abs, map(mul, self._values.tolist(), local.lengths))
+        if not any(faint := list(map((_ROUNDING_MARGIN * self.scatter.rounding).__gt__, effects))):
             return local
         curve = plain.curve
         vanished = [
@@ -76,7 +95,7 @@ class Uncertainty:
     def gradients(self, expressions: Sequence[Node]) -> Array:
         """A row for each expression in the problem's free and locked parameters."""
         names = self._problem.names
-        if list(expressions) == [symbol(name) for name in names]:
+        if self._are_the_parameters(expressions):
             return np.eye(len(names))
         known = self._problem.curve.known(self._values)
         slopes = evaluate([derivative(node, name) for node in expressions for name in names], known)
@@ -85,27 +104,42 @@ class Uncertainty:
     @np.errstate(all="ignore")
     def of_gradients(self, gradients: Array) -> Array:
         """The standard error of each quantity whose gradient is a row; inf where the data cannot tell."""
-        scaled = gradients / self._scale
+        scale, axes, unseen = self._frame
+        scaled = gradients / scale
         size = _lengths(scaled)
-        errors = math.sqrt(self.variances.parameters) * _lengths(scaled @ self._axes.T)
-        hidden = _lengths(scaled @ self._unseen.T) > 1e-6 * size
+        errors = math.sqrt(self.variances.parameters) * _lengths(scaled @ axes.T)
+        hidden = _lengths(scaled @ unseen.T) > 1e-6 * size
         return np.where(size == 0, 0.0, np.where(hidden | np.isnan(errors), np.inf, errors))
 
     def of_expressions(self, expressions: Sequence[Node]) -> Array:
-        return self.of_gradients(self.gradients(expressions))
+        if not self._are_the_parameters(
+            expressions
+        ) or self._problem.n_points - self.degrees_of_freedom < len(expressions):
+            return self.of_gradients(self.gradients(expressions))
+        with np.errstate(all="ignore"):
+            unit = (
+                self._spread.errors
+                if self._spread
+                else (_lengths(self._frame.axes.T) / self._frame.scale).tolist()
+            )
+        return np.array(list(map(math.sqrt(self.variances.parameters).__mul__, unit)))
+
+    def _are_the_parameters(self, expressions: Sequence[Node]) -> bool:
+        return tuple([node.name for node in expressions]) == self._problem.names
 
     @np.errstate(all="ignore")
     def correlation(self, expressions: Sequence[Node]) -> Array:
         """NaN for an expression that is constant."""
-        spread = self.gradients(expressions) / self._scale @ self._axes.T
+        spread = self.gradients(expressions) / self._frame.scale @ self._frame.axes.T
         spread /= _lengths(spread)[:, None]
         return np.asarray(np.clip(spread @ spread.T, -1.0, 1.0))
 
     @np.errstate(all="ignore")
     def traces(self) -> Array:
         """Row i is the move of all free parameters that takes the i-th one up by its error at least cost."""
-        along = self._axes.T / _lengths(self._axes.T)[:, None]
-        return np.asarray(math.sqrt(self.variances.parameters) * along @ self._axes / self._scale)
+        scale, axes, _ = self._frame
+        along = axes.T / _lengths(axes.T)[:, None]
+        return np.asarray(math.sqrt(self.variances.parameters) * along @ axes / scale)
 
 
 def _lengths(rows: Array) -> Array:

@@ -9,6 +9,7 @@ as promised and shrinks when it does not. Two additions cure the method's two sl
 """
 
 import math
+from operator import lt, mul, sub, truediv
 
 import numpy as np
 
@@ -39,25 +40,20 @@ def levenberg_marquardt(
         return "The model is undefined at the start."
     if here.has_overflowed:
         return "The slopes overflow at the start."
-    descent = Descent(objective, start, here)
-    while not (reason := descent.reason_to_stop()):
-        if descent.is_one_step_away():
-            last = descent.local.here.shifted(descent.full.values - descent.local.values)
-            yield Point(descent.full.values, last.rss, last)
-            return "A further step would change no parameter noticeably."
-        if not descent.step():
-            return "No step, however short, lowers the loss any further."
-        yield Point(descent.local.values, descent.local.here.rss, descent.local.here)
-    return reason
+    return (yield from Descent(objective, start, here).points())
 
 
 class Descent:
     """The method's state: `local` is where it stands, and `full` is the undamped step from there."""
 
     def __init__(self, objective: Objective, start: Array, here: Linearization) -> None:
-        self._objective, self._scale = objective, here.norms
-        self._box = box_of(objective)
-        self._rounding = EPS * objective.data_norm * math.sqrt(len(start) / objective.n_points)
+        self._objective, self._scale = objective, here.lengths
+        self._box, self._n_points, self._data_norm = (
+            box_of(objective),
+            objective.n_points,
+            objective.data_norm,
+        )
+        self._rounding = EPS * self._data_norm * math.sqrt(len(start) / self._n_points)
         self._curvature: Array | None = None
         self._rate = 1.0
         """The factor by which the last step cut the distance to the minimum."""
@@ -65,15 +61,31 @@ class Descent:
         self._move_to(start, here)
         self._radius = max(self._size, math.sqrt(here.rss))
 
+    def points(self) -> Points:
+        while not (reason := self.reason_to_stop()):
+            if self._is_one_step_away():
+                last = self.local.here.shifted(self.full.values - self.local.values)
+                yield Point(self.full.values, last.rss, last)
+                return "A further step would change no parameter noticeably."
+            if not self.step():
+                return "No step, however short, lowers the loss any further."
+            yield Point(self.local.values, self.local.here.rss, self.local.here)
+        return reason
+
     def _move_to(self, values: Array, here: Linearization) -> None:
-        self._scale = scale = np.minimum(np.maximum(self._scale, here.norms), _SCALE_MEMORY * here.norms)
-        scale = np.where(scale > 0, scale, 1.0) if 0 in scale.tolist() else scale
-        self.local = Subproblem(values, here, scale, self._box)
+        # Python floats: at these sizes they are faster than arrays.
+        self._scale = scale = [
+            new if new > old else old if old < _SCALE_MEMORY * new else _SCALE_MEMORY * new
+            for old, new in zip(self._scale, here.lengths, strict=True)
+        ]
+        self.local = Subproblem(
+            values, here, np.array([s or 1.0 for s in scale] if 0 in scale else scale), self._box
+        )
         self.full = self.local.trial(math.inf)
-        pairs = zip(values.tolist(), self.full.values.tolist(), strict=True)
-        self._change = max([abs(new - old) / (abs(old) or 1e-300) for old, new in pairs], default=0.0)
-        self._size = math.hypot(*(here.norms * values).tolist())
-        self._scatter = math.sqrt(here.rss / self._objective.n_points)
+        self._floats = floats = values.tolist()
+        self._size = math.hypot(*map(mul, here.lengths, floats))
+        self._scatter = math.sqrt(here.rss / self._n_points)
+        self._change = _relative_change(floats, self.full.values)
 
     def reason_to_stop(self) -> str | None:
         if self.local.reachable <= max(self._rounding, _DIGITS * self._scatter):
@@ -84,22 +96,19 @@ class Descent:
             return f"The last {_IDLE_STEPS} steps gained next to nothing."
         return None
 
-    def is_one_step_away(self) -> bool:
+    def _is_one_step_away(self) -> bool:
         """Whether the full step is so short, and the steps shrink so fast, that it needs no evaluation."""
         reachable = self.local.reachable
         if reachable > 0.1 * self._scatter or self._curvature is not None:
             return False
-        if (
-            self._objective.n_points >= _LONG_DATA
-            and reachable * self._rate <= _LONG_PRECISION * self._scatter
-        ):
+        if self._n_points >= _LONG_DATA and reachable * self._rate <= _LONG_PRECISION * self._scatter:
             return True
         return self._change <= _DIGITS_OF_ERRORS and self._change * self._rate <= _DIGITS / 3
 
     def step(self) -> bool:
         """Tries ever shorter steps until one lowers the loss."""
         local, here = self.local, self.local.here
-        blur = EPS * (self._objective.data_norm + self._size)
+        blur = EPS * (self._data_norm + self._size)
         while True:
             trial = self._trial()
             values, there, gain = self._try(trial, 4 * blur * math.sqrt(here.rss) + 100 * EPS * here.rss)
@@ -134,7 +143,7 @@ class Descent:
         fall = here.rss - there.rss
         if abs(fall) <= noise:
             # The loss no longer resolves progress, but its slopes at both ends still do.
-            fall = -float((here.gradient + there.gradient) @ (values - self.local.values))
+            fall = -float((here.gradient + there.gradient).dot(values - self.local.values))
         if fall > 0 and self._vetoes and _evaporates(here, there):
             fall, self._vetoes = -math.inf, self._vetoes - 1
         is_measured = trial.promised > 0 and math.isfinite(fall) and not there.has_overflowed
@@ -142,12 +151,12 @@ class Descent:
 
     def _corrected(self, trial: Trial, there: Linearization, goal: float) -> tuple[Array, Linearization]:
         """The trial point, after short steps from it for as long as they promise to reach `goal`."""
-        values, origin = trial.values, self.local.values
+        values = trial.values
         # A step that doubles a parameter or changes its sign may have left the valley for another.
-        if (np.abs(values - origin) > np.abs(origin)).any():
+        if _relative_change(self._floats, values) > 1:
             return values, there
         for _ in range(_CORRECTIONS):
-            if there.rss <= goal or not math.isfinite(there.gram.trace()):
+            if there.rss <= goal or not there.is_finite:
                 break
             fix = Subproblem(values, there, self.local.scale, self._box).trial(0.2 * trial.length)
             if not there.rss - fix.promised < goal:
@@ -162,19 +171,25 @@ class Descent:
 def _evaporates(here: Linearization, there: Linearization) -> bool:
     """Whether a step throws a parameter onto a plateau, where it has lost its effect and cannot return."""
     least = 1e-3 * math.sqrt(there.rss / here.rss)
-    return any(new < least * old for new, old in zip(there.norms.tolist(), here.norms.tolist(), strict=True))
+    return any(map(lt, there.lengths, map(least.__mul__, here.lengths)))
+
+
+def _relative_change(old: list[float], new: Array) -> float:
+    """The largest move of a parameter, as a fraction of its size."""
+    sizes = [value or 1e-300 for value in old] if 0 in old else old
+    return float(max(map(abs, map(truediv, map(sub, new.tolist(), old), sizes)))) if old else 0.0
 
 
 def _learnt(curvature: Array | None, before: Subproblem, after: Subproblem) -> Array:
     """The part of the Hessian that J'J lacks, after a symmetric rank-one update to agree with one step."""
     step = after.values - before.values
     curvature = np.zeros((len(step), len(step))) if curvature is None else curvature
-    expected = (before.here.gram + after.here.gram)[:-1, :-1] @ step / 2
-    surprise = after.here.gradient - before.here.gradient - expected - curvature @ step
-    along = float(surprise @ step)
-    if not abs(along) > 1e-8 * float(expected @ step):
+    expected = (before.here.gram + after.here.gram)[:-1, :-1].dot(step) / 2
+    surprise = after.here.gradient - before.here.gradient - expected - curvature.dot(step)
+    along = float(surprise.dot(step))
+    if not abs(along) > 1e-8 * float(expected.dot(step)):
         return curvature
-    return curvature + surprise[:, None] * (surprise / along)
+    return np.add(curvature, surprise[:, None] * (surprise / along))
 
 
 METHOD = Method(

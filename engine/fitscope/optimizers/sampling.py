@@ -6,14 +6,14 @@ begins again at the start.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array, Indices
 from fitscope.optimizers.lm import Descent
-from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
-from fitscope.problem import Linearization, Objective, Problem
+from fitscope.problem import Objective, Problem
 
 _GROWTH = 16
 _FEWEST_ROWS = 380
@@ -21,6 +21,8 @@ _ROWS_A_PARAMETER = 50
 _MOST_STEPS = 50
 _PAIRS = 4_000
 _UNEXPLAINED = 0.05
+_NEARBY = 0.15
+"""While no parameter changes by more than this fraction, a model is taken to be nearly linear in them."""
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -32,27 +34,32 @@ class _Reached(NamedTuple):
     n_points: int
 
 
-def head_start(
-    problem: Problem, objective: Objective, start: Array
-) -> tuple[list[Array], Linearization | None]:
-    """The steps taken on samples of `problem`, and the linearization of all rows where they end."""
+def head_start(problem: Problem, objective: Objective, start: Array) -> tuple[list[Array], Descent | None]:
+    """The steps taken on samples of `problem`, and the descent on all rows that goes on from them."""
+    if problem.n_points < _GROWTH * _FEWEST_ROWS:
+        return [], None
     sizes = [problem.n_points // _GROWTH**level for level in range(5, 0, -1)]
     reached = None
     for size in sizes:
         if size >= max(_FEWEST_ROWS, _ROWS_A_PARAMETER * len(start)):
             sample = problem.subset(_rows(problem.n_points, size))
-            here = _confirmed(sample, reached)
-            reached = _descend(sample, start, reached.path if reached and here else [], here)
+            # From a smaller sample's minimum, one step is enough.
+            descent = _confirmed(sample, reached)
+            reached = (
+                _reached(sample, descent, reached.path) if reached and descent else _descend(sample, start)
+            )
     if reached and _leaves_structure(problem, reached):
         return [], None
-    here = _confirmed(objective, reached)
-    return reached.path if reached and here else [], here
+    descent = _confirmed(objective, reached)
+    return reached.path if reached and descent else [], descent
 
 
+@lru_cache(maxsize=8)
 def _rows(count: int, size: int) -> Indices:
     """A row from each of `size` stretches, at an irregular place, so that no period in the data can hide."""
-    stretches = np.arange(size)
-    places = stretches + np.modf(stretches * stretches * _GOLDEN)[0]
+    stretches = np.arange(float(size))
+    turns = stretches * stretches * _GOLDEN
+    places = stretches + (turns - np.floor(turns))
     return np.asarray(np.minimum(places * (count / size), count - 1), dtype=np.intp)
 
 
@@ -66,56 +73,58 @@ def _leaves_structure(problem: Problem, reached: _Reached) -> bool:
     return bool(np.mean(first * second) > max(by_chance, _UNEXPLAINED * (reached.spread - reached.variance)))
 
 
-def _confirmed(larger: Objective, reached: _Reached | None) -> Linearization | None:
-    """The linearization at a sample's minimum, unless the further rows hold a surprise."""
+def _confirmed(larger: Objective, reached: _Reached | None) -> Descent | None:
+    """The descent from a sample's minimum, unless the further rows hold a surprise."""
     if reached is None:
         return None
     here = larger.linearize(reached.path[-1])
     scatter = here.rss / larger.n_points
-    if not (math.isfinite(here.gram.trace()) and scatter / 1.3 <= reached.variance <= scatter * 1.3):
+    if not (here.is_finite and scatter / 1.3 <= reached.variance <= scatter * 1.3):
         return None
-    by_chance = (len(here.gradient) + 5) * 4 * scatter * larger.n_points / reached.n_points
-    return here if _full_step(larger, reached.path[-1], here).promised <= by_chance else None
+    by_chance = (len(here.lengths) + 5) * 4 * scatter * larger.n_points / reached.n_points
+    descent = Descent(larger, reached.path[-1], here)
+    return descent if descent.full.promised <= by_chance else None
 
 
-def _full_step(objective: Objective, values: Array, here: Linearization) -> Trial:
-    return Subproblem(values, here, np.where(here.norms > 0, here.norms, 1.0), box_of(objective)).trial(
-        math.inf
-    )
-
-
-def _descend(sample: Problem, start: Array, path: list[Array], here: Linearization | None) -> _Reached | None:
-    """Goes on from the end of `path`, or from `start`, to within the noise of the sample's minimum."""
-    values = path[-1] if path else start
-    local = here or sample.linearize(values)
-    if not math.isfinite(local.rss):
+def _descend(sample: Problem, start: Array) -> _Reached | None:
+    """Goes to within the noise of the sample's minimum."""
+    first = sample.linearize(start)
+    if not first.is_finite:
         return None
-    descent, losses = Descent(sample, values, local), [local.rss]
-    steps: list[Array] = []
-    while descent.full.promised > len(start) * local.rss / sample.n_points:
+    descent = Descent(sample, start, first)
+    steps: list[tuple[Array, float]] = []
+    while descent.full.promised > len(start) * (rss := descent.local.here.rss) / sample.n_points:
         if len(steps) == _MOST_STEPS or descent.reason_to_stop() or not descent.step():
             return None
-        local = descent.local.here
-        steps.append(descent.local.values)
-        losses.append(local.rss)
-    variance = local.rss / sample.n_points
-    noticeable = local.rss + 10 * len(start) * variance
+        steps.append((descent.local.values, descent.local.here.rss))
+    noticeable = rss + 10 * len(start) * rss / sample.n_points
     # A start that the sample cannot improve on may well be better than the sample's minimum.
-    if not path and (losses[0] < noticeable or not _is_pinned(sample, descent.full.values, local)):
+    if first.rss < noticeable or not _is_pinned(sample, descent):
         return None
-    gains = [values for values, rss in zip(steps, losses[1:], strict=True) if rss > noticeable]
-    misses = (sample.y - sample.y.sum() / sample.n_points) / (1.0 if sample.sigma is None else sample.sigma)
-    return _Reached(
-        [*path, *gains, descent.full.values], variance, misses @ misses / len(misses), sample.n_points
-    )
+    return _reached(sample, descent, [values for values, rss in steps if rss > noticeable])
 
 
-def _is_pinned(sample: Problem, values: Array, local: Linearization) -> bool:
+def _reached(sample: Problem, descent: Descent, path: list[Array]) -> _Reached:
+    """After one more step, which the next larger sample will evaluate."""
+    count = sample.n_points
+    misses = sample.y - sample.y.sum() / count
+    misses = misses if sample.sigma is None else misses / sample.sigma
+    variance = (descent.local.here.rss - descent.full.promised) / count
+    return _Reached([*path, descent.full.values], variance, misses.dot(misses) / count, count)
+
+
+def _is_pinned(sample: Problem, descent: Descent) -> bool:
     """Whether the loss keeps to its parabola out to five standard errors, along every axis."""
-    if not local.norms.all():
+    values, rss = descent.full.values, descent.local.here.rss
+    rise = 5**2 * rss / sample.n_points
+    moves = math.sqrt(rise) * descent.local.unit_moves()
+    if moves.shape[1] < len(values):
         return False
-    singular, directions, _ = local.spectrum(local.norms)
-    variance = local.rss / sample.n_points
-    moves = 5 * math.sqrt(variance) * directions / singular[:, None] / local.norms
-    rises = (sample.rss_of_each(values + np.vstack([moves, -moves])) - local.rss) / variance
-    return bool((rises > 0.6 * 5**2).all())
+    if all(
+        math.hypot(*row) < _NEARBY * abs(value)
+        for row, value in zip(moves.tolist(), values.tolist(), strict=True)
+    ):
+        return True
+    return bool(
+        sample.rss_of_each(np.concatenate([values + moves.T, values - moves.T])).min() > rss + 0.6 * rise
+    )

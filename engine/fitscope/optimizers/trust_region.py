@@ -1,28 +1,31 @@
 """The linearized problem that one step of Levenberg-Marquardt solves.
 
 It minimises |r + J d|^2 within |D d| <= radius, where D scales every parameter by the length of its column of
-J. From the singular values s of J/D and the residuals c along them, the step for damping L has the
-components -s c/(s^2 + L), so one decomposition serves every damping that is tried.
+J. From the curvatures c and slopes g along the principal axes of J/D, the step for damping L has the
+components -g/(c + L), so one decomposition serves every damping that is tried.
 """
 
 import math
-from typing import NamedTuple
+from operator import mul, truediv
 
 import numpy as np
 
 from fitscope.arrays import Array, Mask
 from fitscope.problem import Linearization, Objective
-from fitscope.problem.linearization import RANK_TOLERANCE
+from fitscope.problem.small import eigh
 
 Box = tuple[Array, Array]
 
 
-class Trial(NamedTuple):
-    values: Array
-    length: float
-    """Of the scaled step."""
-    promised: float
-    """The fall in the sum of squares that the linearization predicts."""
+class Trial:
+    __slots__ = ("length", "promised", "values")
+
+    def __init__(self, values: Array, length: float, promised: float) -> None:
+        self.values = values
+        self.length = length
+        """Of the scaled step."""
+        self.promised = promised
+        """The fall in the sum of squares that the linearization predicts."""
 
 
 def box_of(objective: Objective) -> Box | None:
@@ -38,62 +41,66 @@ class Subproblem:
         if box and moving is None and (blocked := _pushed_out(box, values, -here.gradient)).any():
             moving = ~blocked
         self.values, self.here, self.scale, self._box, self._moving = values, here, scale, box, moving
-        singular, directions, projections = here.spectrum(scale, moving)
-        # Python floats: at these sizes they are faster than arrays.
-        self._singular: list[float] = singular.tolist()
-        while self._singular and not self._singular[-1] > max(RANK_TOLERANCE * self._singular[0], 1e-100):
-            self._singular.pop()
-        rank = len(self._singular)
-        self._projections: list[float] = projections.tolist()[:rank]
-        self._directions = directions[:rank]
-        if moving is not None:
-            self._directions = np.zeros((rank, len(scale)))
-            self._directions[:, moving] = directions[:rank]
-        self.reachable = math.hypot(*self._projections)
+        if moving is None:
+            self._curvatures, self._axes, self._slopes = here.bowl(scale)
+        else:
+            self._curvatures, axes, self._slopes = here.of_columns(moving).bowl(scale[moving])
+            self._axes = np.zeros((len(scale), len(self._slopes)))
+            self._axes[moving] = axes
+        self._undamped: list[float] = list(map(truediv, self._slopes, self._curvatures))
+        self._most = sum(map(mul, self._undamped, self._slopes))
+        self.reachable = math.sqrt(self._most)
         """The length of the part of the residuals that a full step would remove."""
 
     def trial(self, radius: float) -> Trial:
         """The best point within `radius` and the box."""
-        components = self._components(radius)
-        step = np.array(components).dot(self._directions) / self.scale
-        values, length = self.values + step, math.hypot(*components)
-        if self._box and ((values < self._box[0]) | (values > self._box[1])).any():
-            if (blocked := _pushed_out(self._box, self.values, step)).any():
+        parts, length = self._undamped, math.hypot(*self._undamped)
+        if length > 1.1 * radius:
+            parts, length = self._damped(radius, length)
+        back = self._axes.dot(parts) / self.scale
+        values = self.values - back
+        if self._box and _is_outside(self._box, values):
+            if (blocked := _pushed_out(self._box, self.values, -back)).any():
                 moving = ~blocked if self._moving is None else self._moving & ~blocked
                 return Subproblem(self.values, self.here, self.scale, self._box, moving).trial(radius)
             values = np.clip(values, *self._box)
-            components = (self._directions @ ((values - self.values) * self.scale)).tolist()
-        terms = zip(self._singular, self._projections, components, strict=True)
-        return Trial(values, length, -sum([s * z * (2 * c + s * z) for s, c, z in terms]))
+            parts = ((self.values - values) * self.scale).dot(self._axes).tolist()
+        if parts is self._undamped:
+            return Trial(values, length, self._most)
+        rise = sum(map(mul, map(mul, parts, self._curvatures), parts))
+        return Trial(values, length, 2 * sum(map(mul, parts, self._slopes)) - rise)
+
+    def unit_moves(self) -> Array:
+        """As columns, the move along each axis that changes the residuals by a length of 1."""
+        return self._axes / np.sqrt(self._curvatures) / self.scale[:, None]
 
     def newton_trial(self, curvature: Array) -> Trial | None:
         """The minimum of the model with `curvature` added to J'J. None if it has none within the box."""
-        axes = self._directions / self.scale / np.array(self._singular)[:, None]
-        hessian = axes @ curvature @ axes.T
-        hessian.flat[:: len(hessian) + 1] += 1
-        try:
-            move = -np.linalg.solve(hessian, self._projections)
-        except np.linalg.LinAlgError:
+        moves = self.unit_moves()
+        bends, axes = eigh(moves.T.dot(curvature).dot(moves))
+        slopes = (self._slopes / np.sqrt(self._curvatures)).dot(axes)
+        parts = slopes / (bends + 1)
+        back, promised = moves.dot(axes.dot(parts)), float(parts.dot(slopes))
+        values = self.values - back
+        if not 0 < promised < math.inf or (self._box and _is_outside(self._box, values)):
             return None
-        step, promised = move @ axes, -float(move @ self._projections)
-        values = self.values + step
-        if not promised > 0 or (self._box and ((values < self._box[0]) | (values > self._box[1])).any()):
-            return None
-        return Trial(values, math.hypot(*(step * self.scale).tolist()), promised)
+        return Trial(values, math.hypot(*(back * self.scale).tolist()), promised)
 
-    def _components(self, radius: float) -> list[float]:
+    def _damped(self, radius: float, length: float) -> tuple[list[float], float]:
         """The best step no longer than `radius`, by Newton's method on the reciprocal of its length."""
-        damping, pairs = 0.0, list(zip(self._singular, self._projections, strict=True))
+        parts, stiffness = self._undamped, self._curvatures
         for _ in range(50):
-            parts = [-s * c / (s * s + damping) for s, c in pairs]
-            length = math.hypot(*parts)
-            if length <= 1.1 * radius:
+            slope = math.hypot(*map(truediv, parts, map(math.sqrt, stiffness))) / length
+            damping = (length / radius - 1) / slope / slope if slope else math.inf
+            stiffness = list(map(damping.__add__, stiffness))
+            parts = list(map(truediv, self._slopes, stiffness))
+            if (length := math.hypot(*parts)) <= 1.1 * radius:
                 break
-            slope = sum(
-                [(z / length) ** 2 / (s * s + damping) for z, (s, _) in zip(parts, pairs, strict=True)]
-            )
-            damping += (length / radius - 1) / slope if slope else math.inf
-        return parts
+        return parts, length
+
+
+def _is_outside(box: Box, values: Array) -> bool:
+    return bool(((values < box[0]) | (values > box[1])).any())
 
 
 def _pushed_out(box: Box, values: Array, direction: Array) -> Mask:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -32,10 +33,9 @@ _LARGEST = 1e150
 """Beyond this, or below its reciprocal, a sum of squares leaves the range of a float."""
 _LARGEST_WEIGHTED = 1e250
 """A sigma can bring y within `_LARGEST`, but the parameters and their steps are still of y's own size."""
-_LONGEST_COPIED = 200_000
-"""Beyond this many points a copy would be a large part of the time and memory of a fit."""
 
 
+@np.errstate(all="ignore")
 def build_problem(
     model: str | Model,
     x: Predictors,
@@ -55,7 +55,8 @@ def build_problem(
     """Rows outside `use`, and rows with an empty (NaN) cell, are left out."""
     if not isinstance(model, Model):
         model = parse_model(model, by_name(x))
-    curve = build_curve(model, _named("fixed", fixed, '{"c": 0}'), _named("tied", tied, '{"s2": "s1"}'))
+    locks, ties = _named("fixed", fixed, '{"c": 0}'), _named("tied", tied, '{"s2": "s1"}')
+    curve = build_curve(model, locks, ties) if locks or ties else _free_curve(model)
     variables = as_variables(x, model.variables)
     columns = {**variables, " y": as_array("y", y)}
     for name, given in (("sigma", sigma), ("x_sigma", x_sigma)):
@@ -65,11 +66,11 @@ def build_problem(
     kept, rows = _usable_rows(columns, None if use is None else as_mask("use", use))
     lower, upper = _box(curve, _named("bounds", bounds, '{"k": (0, 10)}'))
     predictors = {name: kept[name] for name in variables}
-    problem = Problem(
-        curve, predictors, kept[" y"], kept.get(" sigma"), lower, upper, rows, bool(scale_errors)
-    )
+    weights = as_choice("weights", Weights, weights)
+    is_rescaled = bool(scale_errors) or (sigma is None and weights is not Weights.POISSON)
+    problem = Problem(curve, predictors, kept[" y"], kept.get(" sigma"), lower, upper, rows, is_rescaled)
     _check_counts(problem)
-    problem = with_weights(problem, as_choice("weights", Weights, weights))
+    problem = with_weights(problem, weights)
     if x_sigma is not None:
         problem = with_x_errors(problem, columns[" x_sigma"])
     _check_size(problem)
@@ -99,15 +100,20 @@ def build_curve(model: Model, fixed: Mapping[str, float], tied: Mapping[str, str
     return Curve(model, expression, names, held, reported)
 
 
+@lru_cache(maxsize=256)
+def _free_curve(model: Model) -> Curve:
+    return build_curve(model, {}, {})
+
+
 def _named(what: str, given: Mapping[str, Any] | None, example: str) -> Mapping[str, Any]:
-    if not isinstance(given, Mapping | None):
+    if given is not None and not isinstance(given, Mapping):
         raise InputError(f"{what} must go by the parameters' names, such as {example}.")
     return given or {}
 
 
 def _box(curve: Curve, bounds: Bounds) -> tuple[Array, Array]:
     check_names("bounds", bounds, curve.model.parameters)
-    lower, upper = np.full(len(curve.names), -math.inf), np.full(len(curve.names), math.inf)
+    lower, upper = np.array([-math.inf] * len(curve.names)), np.array([math.inf] * len(curve.names))
     for name, pair in bounds.items():
         if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
             raise InputError(f"The bounds of {name} must be a pair: (low, high).")
@@ -137,7 +143,8 @@ def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str,
             raise InputError(f"{name.strip()} has {len(column):,} values, but y has {length:,}.")
     keep = use
     for name, column in columns.items():
-        if not (finite := np.isfinite(column)).all():
+        # The sum of squares is the quickest way to see that all is finite.
+        if not math.isfinite(column.dot(column)) and not (finite := np.isfinite(column)).all():
             infinite = np.isinf(column) if use is None else np.isinf(column) & use
             if infinite.any():
                 where = name_rows(np.flatnonzero(infinite))
@@ -150,8 +157,7 @@ def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str,
 
 def _own(column: Array) -> Array:
     """A result reads its data later, when a loop may have refilled the caller's array."""
-    is_at_risk = column.flags.writeable and len(column) <= _LONGEST_COPIED
-    return column.copy() if is_at_risk else np.ascontiguousarray(column)
+    return column.copy() if column.flags.writeable else np.ascontiguousarray(column)
 
 
 def _check_counts(problem: Problem) -> None:
@@ -164,8 +170,7 @@ def _check_counts(problem: Problem) -> None:
 
 
 def _check_size(problem: Problem) -> None:
-    with np.errstate(all="ignore"):
-        size = problem.data_norm
+    size = problem.data_norm
     if size > _LARGEST or (size < 1 / _LARGEST and problem.y.any()):
         extreme = "large" if size > 1 else "small"
         what, cure = (

@@ -67,16 +67,17 @@ class Curve:
         tape = self._jacobian_tape if wanted is None else self._compile(tuple(wanted))
         inputs = self._inputs(values, variables)
         parts = tape.run(inputs, limits=limits)
+        rows = out if out.ndim == 2 else out.transpose(-2, *range(out.ndim - 2), -1)
         for i in range(len(parts) // 2):
-            np.multiply(parts[2 * i], parts[2 * i + 1], out=out[..., i, :])
+            np.multiply(parts[2 * i], parts[2 * i + 1], rows[i])
         if not limits:
             return parts[-1]
         np.nan_to_num(out, copy=False, nan=0.0, posinf=0.0, neginf=0.0)
         return self._value_tape.run(inputs)[0]
 
     def _inputs(self, values: Array, variables: Mapping[str, Array]) -> list[Value]:
-        free = values if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))[..., None]
-        return [*free, *self.held.values(), *[variables[name] for name in self.model.variables]]
+        free = values.flat if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))[..., None]
+        return [*free, *self.held.values(), *map(variables.__getitem__, self.model.variables)]
 
     def _compile(self, wanted: tuple[str, ...]) -> Tape:
         return jacobian_tape(self.expression, wanted, (*self.names, *self.held), self.model.variables)

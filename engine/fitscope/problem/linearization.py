@@ -7,17 +7,27 @@ digits the triangular factor of [J | r] is computed instead.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cached_property
+from operator import mul, truediv
 from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array, Mask
+from fitscope.problem.small import eigh
 
 RANK_TOLERANCE = 1e-14
 """Singular values below this fraction of the largest are rounding error."""
 _ABSORBED = 5e-14
+_CONDITION = 3e5
+
+Bowl = tuple[list[float], Array, list[float]]
+"""The scaled loss along its principal axes: the curvatures, the axes as columns, and the slopes.
+
+The numbers are Python floats, which at these sizes are faster than arrays.
+"""
 
 
 class Spectrum(NamedTuple):
@@ -29,17 +39,27 @@ class Spectrum(NamedTuple):
     """The residuals along each column of U."""
 
 
+class Spread(NamedTuple):
+    """What the inverse of the Gram matrix says, where every parameter is determined."""
+
+    errors: list[float]
+    """Of each parameter, were the residuals' standard deviation 1."""
+    condition: float
+    promise: float
+    """The fall in the sum of squares that a full step would bring."""
+
+
 class Linearization:
     def __init__(self, gram: Array, factorize: Callable[[], Array]) -> None:
         self.gram = gram
         self._factorize = factorize
-        self.rss = float(gram[-1, -1])
-        self.gradient: Array = gram[-1, :-1]
-        """J'r, which is half the gradient of the sum of squares."""
-        squares = gram.diagonal()[:-1]
-        self._squares_fit = all(1e-290 < square < 1e290 for square in squares.tolist())
+        squares = gram.diagonal().tolist()
+        self.rss: float = squares.pop()
+        total = sum(squares)
+        self.is_finite = math.isfinite(total + self.rss)
+        self._squares_fit = not squares or (total < 1e290 and min(squares) > 1e-290)
         if self._squares_fit:
-            self.norms = np.sqrt(squares)
+            self.lengths = list(map(math.sqrt, squares))
 
     @classmethod
     def of_root(cls, root: Array) -> Linearization:
@@ -54,32 +74,82 @@ class Linearization:
         """A small matrix with the same Gram matrix as [J | r], found without squaring."""
         return self._factorize()
 
+    @property
+    def gradient(self) -> Array:
+        """J'r, which is half the gradient of the sum of squares."""
+        return self.gram[-1, :-1]
+
+    @cached_property
+    def lengths(self) -> list[float]:
+        """The length of each column of J: the natural unit of each parameter is its reciprocal."""
+        return list(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0).tolist())
+
     @cached_property
     def norms(self) -> Array:
-        """The length of each column of J: the natural unit of each parameter is its reciprocal."""
-        return np.asarray(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0))
+        """`lengths` as an array."""
+        return np.array(self.lengths)
 
     @property
     def has_overflowed(self) -> bool:
         """Whether the slopes are too steep for any step or error to be worked out."""
         return not (self._squares_fit or np.isfinite(self.norms).all())
 
-    def spectrum(self, scale: Array, moving: Mask | None = None, *, condition: float = 3e5) -> Spectrum:
+    def spectrum(
+        self, scale: Array, moving: Mask | None = None, *, condition: float = _CONDITION
+    ) -> Spectrum:
         """Of the columns in `moving`, divided by the positive `scale`.
 
         The Gram matrix serves up to a condition number of `condition`, at a relative error of
         eps * condition^2.
         """
-        columns = slice(len(scale)) if moving is None else np.flatnonzero(moving)
-        scale = scale if moving is None else scale[columns]
-        if self._squares_fit and len(scale):
-            rows = self.gram[:, columns] / scale
-            squares, vectors = np.linalg.eigh(rows[columns] / scale[:, None])
-            if squares[0] * condition**2 > squares[-1]:
-                singular, directions = np.sqrt(squares[::-1]), vectors.T[::-1]
-                return Spectrum(singular, directions, directions.dot(rows[-1]) / singular)
-        left, singular, directions = np.linalg.svd(self.root[:, columns] / scale, full_matrices=False)
-        return Spectrum(singular, directions, self.root[:, -1] @ left)
+        if moving is not None:
+            return self.of_columns(moving).spectrum(scale[moving], condition=condition)
+        if bowl := self._bowl_from_gram(scale, condition):
+            curvatures, axes, slopes = bowl
+            singular = np.sqrt(curvatures[::-1])
+            return Spectrum(singular, axes.T[::-1], slopes[::-1] / singular)
+        return self._spectrum_from_root(scale)
+
+    def bowl(self, scale: Array, condition: float = _CONDITION) -> Bowl:
+        """The spectrum in the form that a step needs, less the directions that are rounding error."""
+        if bowl := self._bowl_from_gram(scale, condition):
+            return bowl
+        singular, directions, projections = self._spectrum_from_root(scale)
+        rank = np.count_nonzero(singular > np.maximum(RANK_TOLERANCE * singular[:1], 1e-100))
+        return (singular**2).tolist()[:rank], directions[:rank].T, (singular * projections).tolist()[:rank]
+
+    @cached_property
+    def spread(self) -> Spread | None:
+        """None where the Gram matrix is too near singular to tell."""
+        if not (bowl := self._bowl_from_gram(np.array(self.lengths), _CONDITION)):
+            return None
+        curvatures, axes, slopes = bowl
+        give = [1 / curvature for curvature in curvatures]
+        promise = sum(map(mul, map(mul, slopes, give), slopes))
+        return Spread(
+            list(map(truediv, map(math.sqrt, (axes * axes).dot(give).tolist()), self.lengths)),
+            math.sqrt(curvatures[-1] * give[0]),
+            promise,
+        )
+
+    def _bowl_from_gram(self, scale: Array, condition: float) -> Bowl | None:
+        if not (condition and self._squares_fit and self.lengths):
+            return None
+        rows = self.gram[:, :-1] / scale
+        squares, axes = eigh(rows[:-1] / scale[:, None])
+        curvatures = squares.tolist()
+        if not curvatures[0] * condition * condition > curvatures[-1]:
+            return None
+        return curvatures, axes, rows[-1].dot(axes).tolist()
+
+    def _spectrum_from_root(self, scale: Array) -> Spectrum:
+        left, singular, directions = np.linalg.svd(self.root[:, :-1] / scale, full_matrices=False)
+        return Spectrum(singular, directions, self.root[:, -1].dot(left))
+
+    def of_columns(self, moving: Mask) -> Linearization:
+        """The linearization in the `moving` parameters, with the others held."""
+        kept = np.append(moving, True)
+        return Linearization(self.gram[kept][:, kept], lambda: self.root[:, kept])
 
     def newton_step(self, moving: Mask | None = None) -> Array:
         """The shortest undamped step of the `moving` parameters to the least sum of squares."""
@@ -94,11 +164,17 @@ class Linearization:
 
     def shifted(self, step: Array) -> Linearization:
         """What this linearization predicts of the point that is `step` away."""
-        move = np.eye(len(step) + 1)
-        move[:-1, -1] = step
+        move = np.array([*step.tolist(), 1.0])
+
+        def factorize() -> Array:
+            return np.column_stack([self.root[:, :-1], self.root.dot(move)])
+
         if not self._squares_fit:
-            return Linearization.of_root(self.root @ move)
-        return Linearization(move.T @ self.gram @ move, lambda: self.root @ move)
+            return Linearization.of_root(factorize())
+        gram = self.gram.copy()
+        gram[-1] = gram[:, -1] = slopes = self.gram.dot(move)
+        gram[-1, -1] = slopes.dot(move)
+        return Linearization(gram, factorize)
 
     def eliminating(self, solved: Mask) -> Linearization:
         """The linearization in the other parameters, with the `solved` ones always at their best."""

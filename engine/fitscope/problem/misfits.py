@@ -28,7 +28,7 @@ def with_weights(problem: Problem, weights: Weights) -> Problem:
     if weights == Weights.RELATIVE:
         wrong = y <= 0 if (y > 0).sum() >= (y < 0).sum() else y >= 0
         _refuse(problem, wrong, "Relative weights need every y on one side of zero, which fails in {}.")
-        return replace(problem, sigma=np.abs(y), scale_errors=True, misfit=Relative())
+        return replace(problem, sigma=np.abs(y), misfit=Relative())
     if weights == Weights.POISSON:
         _refuse(problem, y < 0, "Poisson weights need counts, but y is negative in {}.")
         if not problem.scale_errors:
@@ -37,7 +37,7 @@ def with_weights(problem: Problem, weights: Weights) -> Problem:
             _refuse(problem, fractional, "Poisson weights need counts, but y is not whole in {}. " + advice)
         smallest = y[y > 0].min() if y.any() else 1.0
         return replace(problem, sigma=np.sqrt(np.maximum(y, smallest)), misfit=Poisson())
-    return replace(problem, scale_errors=True)
+    return problem
 
 
 def with_x_errors(problem: Problem, x_sigma: Array) -> Problem:

@@ -15,6 +15,7 @@ from fitscope.formula import linear_names
 from fitscope.formula.tape import Value
 from fitscope.problem.curve import Curve
 from fitscope.problem.linearization import Linearization, triangle
+from fitscope.problem.small import gram_of
 
 BLOCK_ROWS = 10_000
 """Long data is evaluated in blocks of this many rows, so that temporaries stay in the cache."""
@@ -57,7 +58,7 @@ class Problem:
     def names(self) -> tuple[str, ...]:
         return self.curve.names
 
-    @property
+    @cached_property
     def n_points(self) -> int:
         return int(self.y.shape[-1])
 
@@ -69,7 +70,8 @@ class Problem:
     @cached_property
     def data_norm(self) -> float:
         heights = self.y if self.sigma is None else self.y / self.sigma
-        return float(np.linalg.norm(heights if self.misfit is None else self.misfit.telling(heights)))
+        telling = (heights if self.misfit is None else self.misfit.telling(heights)).ravel()
+        return math.sqrt(telling.dot(telling))
 
     @cached_property
     def linear(self) -> Mask:
@@ -129,25 +131,25 @@ class Problem:
         y = self.y if rows is ALL else self.y[..., rows]
         out = np.empty((*values.shape[:-1], len(self.names if wanted is None else wanted) + 1, y.shape[-1]))
         curve = self.curve.fill(out, values, self.variables_at(rows), wanted, limits=limits)
-        np.subtract(curve, y, out=out[..., -1, :])
+        np.subtract(curve, y, out[..., -1, :])
         if self.sigma is not None:
             out /= self.sigma[..., None, rows]
         return out
 
+    @np.errstate(all="ignore")
     def system(
         self, values: Array, rows: Rows = ALL, wanted: Sequence[str] | None = None
     ) -> tuple[Array, Array]:
         """The residuals' derivatives by `wanted` as rows, with the residuals last; and its Gram matrix."""
-        with np.errstate(all="ignore"):
-            system = self._system(values, rows, wanted, False)
-            gram = _gram_of(system)
-            if values.ndim == 1:
-                if _has_lost_slopes(gram):
-                    system = self._system(values, rows, wanted, True)
-                    gram = _gram_of(system)
-            elif len(redo := np.flatnonzero(np.isfinite(gram[:, -1, -1]) & ~np.isfinite(gram.sum((1, 2))))):
-                system[redo] = again = self.members(redo)._system(values[redo], rows, wanted, True)
-                gram[redo] = _gram_of(again)
+        system = self._system(values, rows, wanted, False)
+        gram = gram_of(system)
+        if values.ndim == 1:
+            if _has_lost_slopes(gram):
+                system = self._system(values, rows, wanted, True)
+                gram = gram_of(system)
+        elif len(redo := np.flatnonzero(np.isfinite(gram[:, -1, -1]) & ~np.isfinite(gram.sum((1, 2))))):
+            system[redo] = again = self.members(redo)._system(values[redo], rows, wanted, True)
+            gram[redo] = gram_of(again)
         return system, gram
 
     def _system(self, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool) -> Array:
@@ -184,14 +186,6 @@ class Problem:
             return triangle(np.concatenate(parts))
 
         return Linearization(self.gram(values, wanted), factorize)
-
-
-def _gram_of(system: Array) -> Array:
-    rows, points = system.shape[-2:]
-    if rows in (2, 3, 5) and points > 500:
-        # BLAS multiplies matrices in tiles of four rows, and is slow on the remainder.
-        return np.asarray(np.vecdot(system[..., None, :], system[..., None, :, :]))
-    return system @ system.mT
 
 
 def _has_lost_slopes(gram: Array) -> bool:

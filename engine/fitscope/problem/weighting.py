@@ -34,6 +34,8 @@ _Choice = TypeVar("_Choice", Weights, Loss)
 
 
 def as_choice(what: str, choices: type[_Choice], given: object) -> _Choice:
+    if isinstance(given, choices):
+        return given
     if not isinstance(given, str):
         raise InputError(f"{what} must be one of {', '.join(choices)}. Give each point's error as sigma.")
     try:

@@ -11,6 +11,7 @@ from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.optimizers.method import Point, Points
 from fitscope.problem import Problem
+from fitscope.problem.robust import prepared
 from fitscope.progress import Progress, unwatched
 from fitscope.search.domain import find_pole, find_undefined
 from fitscope.search.hunt import Hunt
@@ -36,6 +37,7 @@ def best_fit(
     problem: Problem, start: Mapping[str, float], seed: int, progress: Progress = unwatched
 ) -> Point:
     """The search, run to its end."""
+    problem = prepared(problem, progress)
     last = Point(np.zeros(0), None if problem.names else problem.rss(np.zeros(0)))
     for count, point in enumerate(search(problem, start, seed) if problem.names else ()):
         progress(count / (count + _TYPICAL_STEPS))

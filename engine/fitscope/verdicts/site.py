@@ -50,7 +50,7 @@ class Site:
         self.problem, self.values = problem, values
         self.local = local or problem.linearize(values)
         self.rss = self.local.rss
-        if math.isfinite(self.rss) and not math.isfinite(sum(self.local.gram.diagonal().tolist())):
+        if math.isfinite(self.rss) and not self.local.is_finite:
             # A slope that overflowed is unknown, and must not spoil the others.
             self.local = Linearization.of_root(np.nan_to_num(self.local.root, posinf=0.0, neginf=0.0))
 
@@ -72,7 +72,7 @@ class Site:
         else:
             weights = (problem.sigma[rows].min() / problem.sigma[rows]) ** 2
             misses = (y - y @ weights / weights.sum()) / problem.sigma[rows]
-        return float(misses @ misses) * problem.n_points / len(y)
+        return float(misses.dot(misses)) * problem.n_points / len(y)
 
     @cached_property
     def blur(self) -> float:
