@@ -64,8 +64,9 @@ class Descent:
     def points(self) -> Points:
         while not (reason := self.reason_to_stop()):
             if self._is_one_step_away():
-                last = self.local.here.shifted(self.full.values - self.local.values)
-                yield Point(self.full.values, last.rss, last)
+                values = self._trial(math.inf).values
+                last = self.local.here.shifted(values - self.local.values)
+                yield Point(values, last.rss, last)
                 return "A further step would change no parameter noticeably."
             if not self.step():
                 return "No step, however short, lowers the loss any further."
@@ -85,7 +86,8 @@ class Descent:
         self._floats = floats = values.tolist()
         self._size = math.hypot(*map(mul, here.lengths, floats))
         self._scatter = math.sqrt(here.rss / self._n_points)
-        self._change = _relative_change(floats, self.full.values)
+        is_far = not self._box and self.local.reachable > 1e-6 * self._size
+        self._change = math.inf if is_far else _relative_change(floats, self.full.values)
 
     def reason_to_stop(self) -> str | None:
         if self.local.reachable <= max(self._rounding, _DIGITS * self._scatter):
@@ -99,9 +101,10 @@ class Descent:
     def _is_one_step_away(self) -> bool:
         """Whether the full step is so short, and the steps shrink so fast, that it needs no evaluation."""
         reachable = self.local.reachable
-        if reachable > 0.1 * self._scatter or self._curvature is not None:
+        if reachable > 0.1 * self._scatter:
             return False
-        if self._n_points >= _LONG_DATA and reachable * self._rate <= _LONG_PRECISION * self._scatter:
+        is_dear = self._n_points >= _LONG_DATA and self._curvature is None
+        if is_dear and reachable * self._rate <= _LONG_PRECISION * self._scatter:
             return True
         return self._change <= _DIGITS_OF_ERRORS and self._change * self._rate <= _DIGITS / 3
 
@@ -110,7 +113,7 @@ class Descent:
         local, here = self.local, self.local.here
         blur = EPS * (self._data_norm + self._size)
         while True:
-            trial = self._trial()
+            trial = self._trial(self._radius)
             values, there, gain = self._try(trial, 4 * blur * math.sqrt(here.rss) + 100 * EPS * here.rss)
             if gain < 0.25:
                 self._radius = min(self._radius, trial.length) * (0.5 if gain > -1 else 0.25)
@@ -130,9 +133,9 @@ class Descent:
         self._curvature = _learnt(self._curvature, local, self.local) if is_near and is_slow else None
         return True
 
-    def _trial(self) -> Trial:
+    def _trial(self, radius: float) -> Trial:
         trial = self.full if self._curvature is None else self.local.newton_trial(self._curvature)
-        return trial if trial and trial.length <= 1.1 * self._radius else self.local.trial(self._radius)
+        return trial if trial and trial.length <= 1.1 * radius else self.local.trial(radius)
 
     def _try(self, trial: Trial, noise: float) -> tuple[Array, Linearization, float]:
         """Where a trial ends up, and the share of its promise that it keeps."""

@@ -11,7 +11,7 @@ import numpy as np
 from fitscope.arrays import Array
 from fitscope.formula import Model, Node, evaluate
 from fitscope.formula.tape import Tape, Value, tape_for
-from fitscope.problem.jacobian import jacobian_tape
+from fitscope.problem.jacobian import Jacobian, jacobian_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +64,12 @@ class Curve:
 
         Call it with numpy's floating-point warnings off. For `limits` see `Tape.run`.
         """
-        tape = self._jacobian_tape if wanted is None else self._compile(tuple(wanted))
+        jacobian = self._jacobian if wanted is None else self._compile(tuple(wanted))
         inputs = self._inputs(values, variables)
-        parts = tape.run(inputs, limits=limits)
         rows = out if out.ndim == 2 else out.transpose(-2, *range(out.ndim - 2), -1)
-        for i in range(len(parts) // 2):
-            np.multiply(parts[2 * i], parts[2 * i + 1], rows[i])
+        curve = jacobian.fill(rows, inputs, limits)
         if not limits:
-            return parts[-1]
+            return curve
         np.nan_to_num(out, copy=False, nan=0.0, posinf=0.0, neginf=0.0)
         return self._value_tape.run(inputs)[0]
 
@@ -79,11 +77,11 @@ class Curve:
         free = values.flat if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))[..., None]
         return [*free, *self.held.values(), *map(variables.__getitem__, self.model.variables)]
 
-    def _compile(self, wanted: tuple[str, ...]) -> Tape:
-        return jacobian_tape(self.expression, wanted, (*self.names, *self.held), self.model.variables)
+    def _compile(self, wanted: tuple[str, ...]) -> Jacobian:
+        return jacobian_of(self.expression, wanted, (*self.names, *self.held), self.model.variables)
 
     @cached_property
-    def _jacobian_tape(self) -> Tape:
+    def _jacobian(self) -> Jacobian:
         return self._compile(self.names)
 
     @cached_property
@@ -92,4 +90,4 @@ class Curve:
 
     def __getstate__(self) -> dict[str, object]:
         # Tapes hold functions that do not pickle, and are rebuilt on demand.
-        return {key: value for key, value in vars(self).items() if not isinstance(value, Tape)}
+        return {key: value for key, value in vars(self).items() if not isinstance(value, Tape | Jacobian)}

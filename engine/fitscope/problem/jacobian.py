@@ -1,22 +1,62 @@
 """Compiles an expression with its derivatives, arranged to need few passes over the data."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+
+from fitscope.arrays import Array
 from fitscope.formula import Node, derivative, ordered
-from fitscope.formula.expression import ONE
-from fitscope.formula.tape import Tape
+from fitscope.formula.expression import ONE, apply
+from fitscope.formula.tape import Tape, Value
 
 
-@lru_cache(maxsize=256)
-def jacobian_tape(
-    expression: Node, wanted: tuple[str, ...], parameters: tuple[str, ...], variables: tuple[str, ...]
-) -> Tape:
-    """A tape that gives a factor and an array for each derivative in `wanted`, then the value.
+class Jacobian:
+    """Computes an expression and its derivatives by `wanted`, from the parameters and then the variables."""
 
-    The chain rule scatters factors that do not depend on the data through a derivative. Gathering them
-    makes them scalar work. The value itself is left as written, so that it rounds as the user expects.
+    def __init__(
+        self,
+        expression: Node,
+        wanted: tuple[str, ...],
+        parameters: tuple[str, ...],
+        variables: tuple[str, ...],
+    ) -> None:
+        expression = _with_signs_on_scalars(expression, variables)
+        slopes = _factored([derivative(expression, name) for name in wanted], expression, variables)
+        self._tape = Tape([*(part for slope in slopes for part in slope), expression], parameters + variables)
+        self._products = [(i, 2 * i, 2 * i + 1) for i, slope in enumerate(slopes) if ONE not in slope]
+        self._copies = [(i, 2 * i + (slope[0] is ONE)) for i, slope in enumerate(slopes) if ONE in slope]
+
+    def fill(self, rows: Array, inputs: Sequence[Value], limits: bool) -> Value:
+        """Writes each derivative into one of `rows`, and returns the expression's value."""
+        parts = self._tape.run(inputs, limits=limits)
+        for row, factor, rest in self._products:
+            np.multiply(parts[factor], parts[rest], rows[row])
+        for row, slope in self._copies:
+            rows[row] = parts[slope]
+        return parts[-1]
+
+
+jacobian_of = lru_cache(maxsize=256)(Jacobian)
+
+
+def _with_signs_on_scalars(expression: Node, variables: tuple[str, ...]) -> Node:
+    """-u*a as u*(-a) where a is free of the data, which saves a pass and rounds the same."""
+    new: dict[Node, Node] = {}
+    for node in ordered([expression]):
+        args = [new[arg] for arg in node.args]
+        if node.op in ("mul", "div") and args[0].op == "neg" and args[1].names.isdisjoint(variables):
+            args = [-arg for arg in args]
+        new[node] = apply(node.op, *args) if args else node
+    return new[expression]
+
+
+def _factored(slopes: list[Node], expression: Node, variables: tuple[str, ...]) -> list[tuple[Node, Node]]:
+    """Each slope as a factor that does not depend on the data, and the rest.
+
+    The chain rule scatters such factors through a derivative. Gathering them makes them scalar work. The
+    expression itself is left as written, so that it rounds as the user expects.
     """
-    slopes = [derivative(expression, name) for name in wanted]
     as_written = set(ordered([expression]))
     split: dict[Node, tuple[Node, Node]] = {}
     for node in ordered(slopes):
@@ -32,4 +72,4 @@ def jacobian_tape(
             split[node] = (a * b, u * v) if node.op == "mul" else (a / b, u / v)
         else:
             split[node] = ONE, node
-    return Tape([*(part for slope in slopes for part in split[slope]), expression], parameters + variables)
+    return [split[slope] for slope in slopes]
