@@ -69,7 +69,10 @@ def _on_all_cores(
     try:
         return _gather(_submit(work, items, pool, size), progress)
     finally:
+        pipe = getattr(getattr(pool, "_call_queue", None), "_reader", None)
         pool.shutdown(kill_workers=True)
+        if pipe:  # loky leaves it open, and then the thread that feeds the killed workers waits for ever
+            pipe.close()
 
 
 def _submit(

@@ -113,9 +113,8 @@ def test_a_long_file_reports_progress_keeps_late_decimals_and_can_be_cancelled(t
 )  # fmt: skip
 def test_the_bulk_reader_keeps_words_between_spaces_together(tmp_path, monkeypatch, cell):
     path = tmp_path / "data.txt"
-    path.write_text(
-        "x y z\n" + "".join(f"{i} {i % 7}.5 {cell.replace('0', str(i % 3))}\n" for i in range(200))
-    )
+    cells = [cell.replace("0", str(i % 3)) for i in range(200)]
+    path.write_text("x y z\n" + "".join(f"{i} {i % 7}.5 {each}\n" for i, each in enumerate(cells)))
     by_lines = read_table(path)
     monkeypatch.setattr(text, "BULK_FROM", 0)
     monkeypatch.setattr(text, "HEAD_CHARACTERS", 600)

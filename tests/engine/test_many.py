@@ -2,13 +2,14 @@ import io
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
 import fitscope
-from fitscope import InputError, fit_many
+from fitscope import InputError, fit_many, workers
 from fitscope.data import Dataset, Table
 from fitscope.errors import Cancelled
 from fitscope.many import bar, stacking
@@ -212,3 +213,15 @@ def test_a_script_with_no_main_guard_uses_other_processes_safely(tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True, timeout=120)
     assert (done.stdout, done.stderr) == ("once\n1.0 2.0 3.0 True\n", "")
+
+
+def test_cancelled_workers_leave_no_thread_behind():
+    def cancel(fraction):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        workers._on_all_cores(np.append, [np.zeros(100_000)] * 8, 1, cancel)
+    feeders = [thread for thread in threading.enumerate() if thread.name == "QueueFeederThread"]
+    for thread in feeders:
+        thread.join(5)
+    assert not any(thread.is_alive() for thread in feeders)
