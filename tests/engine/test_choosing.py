@@ -12,6 +12,7 @@ from fitscope.data import Dataset, Table
 from fitscope.errors import Cancelled
 from fitscope.library import find_model, suggest_for, suggestions
 from fitscope.project.setup import Setup
+from reference_data import load, needs_reference, problems
 
 FEW = ["Line", "Constant", "Exponential", "Gaussian", "Pseudo-Voigt", "Lorentzian", "Logarithm", "Logistic"]
 
@@ -41,6 +42,47 @@ def test_the_whole_library_is_ranked_and_one_curve_appears_once():
 @pytest.mark.parametrize("name", ["Line", "Gaussian", "Pseudo-Voigt", "Logistic"])
 def test_the_true_model_is_in_the_top_three(name):
     assert name in [s.model.name for s in fitscope.suggest(*noisy(name), among=FEW, count=3)]
+
+
+PEAKS = ["Constant", "Line", "Gaussian", "Lorentzian", "Two Gaussians", "Gaussian on a slope", "Sinc squared"]
+
+
+@pytest.mark.parametrize("points", [15, 30, 100])
+@pytest.mark.parametrize("slope", [0, 2])
+def test_noise_is_not_taken_for_peaks(points, slope):
+    x = np.linspace(1, 10, points)
+    y = 5 + slope * x + np.random.default_rng(points).normal(0, 1, points)
+    assert fitscope.suggest(x, y, among=PEAKS)[0].model.name in ("Line", "Constant")
+
+
+def test_a_spike_that_fixes_no_width_loses_to_a_determined_model():
+    x, y = np.arange(60.0), np.random.default_rng(1).normal(0, 1, 60)
+    y[19:22] = -1, 6, -1
+    (best,) = fitscope.suggest(x, y, among=["Constant", "Gaussian"])
+    assert (best.model.name, best.undetermined, best.weight) == ("Constant", ("Gaussian",), 1)
+    assert "do not determine" in best.remark
+
+
+def test_an_undetermined_model_leads_where_no_other_comes_near():
+    x, y = np.arange(60.0), np.random.default_rng(1).normal(0, 1, 60)
+    y[19:22] = -1, 60, -1
+    best, _ = fitscope.suggest(x, y, among=["Constant", "Gaussian"])
+    assert (best.model.name, best.result.verdict) == ("Gaussian", "undetermined")
+
+
+@needs_reference
+def test_census_growth_is_not_two_peaks():
+    x, y, _ = load(next(p for p in problems("field") if p["name"] == "census_logistic_years"))
+    found = fitscope.suggest(x, y, among=["Two Gaussians", "Two Lorentzians", "Logistic", "Quadratic"])
+    assert [s.model.name for s in found][:1] == ["Quadratic"] and all(s.result.verdict.is_good for s in found)
+
+
+def test_a_robust_loss_is_ranked_as_itself():
+    x, y = noisy("Gaussian")
+    y[[5, 50]] += 3 * np.ptp(y)
+    best = fitscope.suggest(x, y, among=FEW, count=2, loss="cauchy")[0]
+    assert best.model.name == "Gaussian"
+    assert best.result.params == pytest.approx(fitscope.fit("Gaussian", x, y, loss="cauchy").params)
 
 
 def test_growth_is_not_called_decay():

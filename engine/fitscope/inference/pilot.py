@@ -45,7 +45,7 @@ def _pilot_fit(problem: Problem, progress: Progress) -> Pilot:
     """Least squares with and without the spikes, each refined until its noise settles; the quieter one."""
     plain = replace(problem, misfit=None)
     trials = [plain]
-    if len(problem.names) + 1 < len(calm := _without_spikes(plain)) < problem.n_points:
+    if len(problem.names) + 1 < len(calm := without_spikes(plain)) < problem.n_points:
         trials.append(plain.subset(calm))
     pilots = []
     for i, trial in enumerate(trials):
@@ -54,7 +54,7 @@ def _pilot_fit(problem: Problem, progress: Progress) -> Pilot:
     return min(pilots, key=lambda pilot: pilot.noise)
 
 
-def _without_spikes(problem: Problem) -> Indices:
+def without_spikes(problem: Problem) -> Indices:
     """The points that lie near the median of their neighbours along the first predictor."""
     order = np.argsort(next(iter(problem.variables.values())), kind="stable")
     y, half = problem.y[order], int(np.clip(problem.n_points // 10, 2, 5))

@@ -71,6 +71,7 @@ def suggestions_data(suggestions: Sequence[Suggestion]) -> list[dict[str, Any]]:
             "weight": s.weight,
             "also": list(s.also),
             "fuller": list(s.fuller),
+            "undetermined": list(s.undetermined),
         }
         for s in suggestions
     ]

@@ -7,9 +7,14 @@ from dataclasses import dataclass, replace
 from fitscope.formula import linear_names, parse
 from fitscope.inference.statistics import Statistics
 from fitscope.library.entry import LibraryModel
+from fitscope.verdicts.verdict import Verdict
 
 _CLOSE, _DECISIVE = 4.0, 30.0
 """Differences in AICc."""
+_DECISIVE_A_POINT = 0.45
+"""In AICc for each point, which is misses that are a fifth smaller."""
+_LUCK = 3.0
+"""What each extra parameter after the first must gain besides its cost. A peak or a wave can pick its place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,14 +25,31 @@ class Trial:
     params: Mapping[str, float]
     statistics: Statistics
     has_pole: bool
+    verdict: Verdict | None = None
+    """None until it has been fitted to all of the data."""
     also: tuple[str, ...] = ()
     fuller: tuple[str, ...] = ()
 
 
 def shortlist(trials: Iterable[Trial]) -> list[Trial]:
     """Lowest AICc first."""
-    ranked = (trial for trial in trials if math.isfinite(trial.statistics.aicc))
+    ranked = _determined([trial for trial in trials if math.isfinite(trial.statistics.aicc)])
     return sorted(_parsimonious(_without_stray_poles(_distinct(ranked))), key=lambda t: t.statistics.aicc)
+
+
+def _is_doubtful(trial: Trial) -> bool:
+    return trial.verdict is not None and not trial.verdict.is_good
+
+
+def _determined(trials: list[Trial]) -> list[Trial]:
+    """A model whose parameters the data leave open is of use only where no other comes near it."""
+    bar = min((t.statistics.aicc for t in trials if not _is_doubtful(t)), default=math.inf)
+    return [
+        trial
+        for trial in trials
+        if not _is_doubtful(trial)
+        or trial.statistics.aicc < bar - max(_DECISIVE, _DECISIVE_A_POINT * trial.statistics.n_points)
+    ]
 
 
 def _distinct(trials: Iterable[Trial]) -> list[Trial]:
@@ -39,8 +61,10 @@ def _distinct(trials: Iterable[Trial]) -> list[Trial]:
             distinct.append(trial)
             continue
         first = distinct[twin]
-        shown, other = (trial, first) if _is_misnamed(first) and not _flipped(trial) else (first, trial)
-        distinct[twin] = replace(shown, also=(*first.also, other.model.name))
+        # Only a whole fit settles the signs that are free to choose, such as a width's.
+        is_apter = first.verdict and _is_misnamed(first) and not _flipped(trial)
+        shown, other = (trial, first) if is_apter else (first, trial)
+        distinct[twin] = replace(shown, also=(*first.also, other.model.name, *trial.also))
     return distinct
 
 
@@ -73,14 +97,15 @@ def _parsimonious(trials: list[Trial]) -> list[Trial]:
     kept: list[Trial] = []
     for trial in sorted(trials, key=lambda t: t.statistics.n_parameters):
         own = trial.statistics
-        betters = [
-            i
-            for i, other in enumerate(t.statistics for t in kept)
-            if other.n_parameters < own.n_parameters and (other.aicc <= own.aicc or other.bic <= own.bic)
-        ]
+        betters = [i for i, other in enumerate(kept) if _suffices(other.statistics, own)]
         best = min(betters, key=lambda i: kept[i].statistics.aicc, default=None)
         if best is None:
             kept.append(trial)
         elif own.aicc < kept[best].statistics.aicc + _CLOSE:
             kept[best] = replace(kept[best], fuller=(*kept[best].fuller, trial.model.name))
     return kept
+
+
+def _suffices(simple: Statistics, full: Statistics) -> bool:
+    extra = full.n_parameters - simple.n_parameters
+    return extra > 0 and min(simple.aicc - full.aicc, simple.bic - full.bic) <= _LUCK * (extra - 1)

@@ -1,47 +1,42 @@
 """Suggest: fits the whole library to the data, and ranks it by AICc.
 
-Every model is searched on a sample of the data. Only the leaders are then fitted to all of it and judged.
+Every model has a trial on a sample of the data. Only the leaders are then fitted to all of it and judged.
 """
 
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fitscope.arrays import Indices, scattered
 from fitscope.errors import InputError
-from fitscope.inference.statistics import statistics_of
-from fitscope.inference.uncertainty import Uncertainty
 from fitscope.library.builtin import polynomial
 from fitscope.library.catalogue import find_model, models
 from fitscope.library.comparison import akaike_weights, deltas
 from fitscope.library.entry import LibraryModel
 from fitscope.library.shortlist import Trial, shortlist
-from fitscope.optimizers.method import Point
+from fitscope.library.trials import try_models
 from fitscope.options import DEFAULT_SEED, Options
 from fitscope.problem import Problem
 from fitscope.problem.inputs import Predictors, by_name
+from fitscope.problem.robust import prepared
 from fitscope.progress import Progress, portion, unwatched
 from fitscope.project.setup import Setup
 from fitscope.result import Result
-from fitscope.search import best_fit, find_pole
+from fitscope.search import best_fit
 from fitscope.step import Ending, Outcome, Step
 from fitscope.verdicts.judge import judge
 from fitscope.verdicts.verdict import Verdict
-from fitscope.workers import each
 
 DEFAULT_COUNT = 9
 _PLAINEST = "Proportional"
-_TRYING = 0.8
+_TRYING = 0.6
 """The share of the work that goes into trying every model."""
 _WEIGHTING = ("sigma", "x_sigma", "weights", "loss", "loss_scale", "scale_errors")
 _DEGREES = range(2, 7)
-_SEARCHED_POINTS, _SCORED_POINTS = 1_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -55,10 +50,16 @@ class Suggestion:
     """Other models that gave the same curve with as many parameters."""
     fuller: tuple[str, ...]
     """Models left out in favour of this one: they fit about as well, but need more parameters."""
+    undetermined: tuple[str, ...] = ()
+    """Models left out although their AICc is lower: the data do not determine their parameters."""
 
     @property
     def remark(self) -> str:
-        parts = {"The same curve as": self.also, "More parameters gain too little in": self.fuller}
+        parts = {
+            "The same curve as": self.also,
+            "More parameters gain too little in": self.fuller,
+            "The data do not determine the closer": self.undetermined,
+        }
         return " ".join(f"{lead} {', '.join(names)}." for lead, names in parts.items() if names)
 
 
@@ -104,27 +105,52 @@ def _ranked(
         raise InputError(f"count must be a whole number, one or more, not {count!r}.")
     data = state(find_model(_PLAINEST))  # a fault of the data is reported, not taken for a model's
     with np.errstate(all="ignore"):
-        trials = shortlist(_trials(state, data, among, seed, portion(progress, 0, _TRYING)))
-        judged: list[tuple[Trial, Result]] = []
-        judging = portion(progress, _TRYING, 1)
-        for trial in trials:
-            part = portion(judging, len(judged) / count, (len(judged) + 1) / count)
-            with suppress(InputError):
-                result = _judged(state(trial.model), trial, options, part)
-                if result.verdict is not Verdict.DIVERGED and math.isfinite(result.statistics.aicc):
-                    judged.append((trial, result))
-            if len(judged) == count:
-                break
+        tried = try_models(_candidates(among), state, data, count, seed, portion(progress, 0, _TRYING))
+        shown, results = _judge_leaders(tried, state, count, options, portion(progress, _TRYING, 1))
     progress(1.0)
-    if not judged:
+    if not shown:
         cause = "AICc needs four or more" if data.n_points < 4 else "None of those tried is defined for them"
         raise InputError(f"No model can be ranked on these {data.n_points:,} points. {cause}.")
-    judged.sort(key=lambda pair: pair[1].statistics.aicc)
-    above = deltas([result.statistics.aicc for _, result in judged])
+    above = deltas([trial.statistics.aicc for trial in shown])
+    lower = [name for name, result in results.items() if result.statistics.aicc < shown[0].statistics.aicc]
+    loose = tuple(name for name in lower if not results[name].verdict.is_good)
     return [
-        Suggestion(trial.model, result, float(delta), float(weight), trial.also, trial.fuller)
-        for (trial, result), delta, weight in zip(judged, above, akaike_weights(above), strict=True)
+        Suggestion(
+            t.model,
+            results[t.model.name],
+            float(delta),
+            float(weight),
+            t.also,
+            t.fuller,
+            loose * (t is shown[0]),
+        )
+        for t, delta, weight in zip(shown, above, akaike_weights(above), strict=True)
     ]
+
+
+def _judge_leaders(
+    tried: list[Trial],
+    state: Callable[[LibraryModel], Problem],
+    count: int,
+    options: Options,
+    progress: Progress,
+) -> tuple[list[Trial], dict[str, Result]]:
+    """The trials to show, and every whole fit that was made. A verdict can change who leads."""
+    trials = {trial.model.name: trial for trial in tried}
+    results: dict[str, Result] = {}
+    while waiting := [trial for trial in shortlist(trials.values())[:count] if trial.verdict is None]:
+        name, done = waiting[0].model.name, len(results)
+        stage = portion(progress, done / (done + count), (done + 1) / (done + 1 + count))
+        if result := _judged(state(waiting[0].model), waiting[0], options, stage):
+            results[name] = result
+            trials[name] = replace(trials[name], params=result.params, verdict=result.verdict)
+        else:
+            del trials[name]
+    leaders = {trial.model.name: trial for trial in shortlist(trials.values())[:count]}
+    whole = (
+        replace(leaders[name], statistics=results[name].statistics) for name in trials if name in leaders
+    )
+    return shortlist(whole), results
 
 
 def _candidates(among: Iterable[str | LibraryModel] | None) -> Iterator[LibraryModel]:
@@ -133,51 +159,21 @@ def _candidates(among: Iterable[str | LibraryModel] | None) -> Iterator[LibraryM
         yield from map(polynomial, _DEGREES) if model.any_degree else [model]
 
 
-def _trials(
-    state: Callable[[LibraryModel], Problem],
-    data: Problem,
-    among: Iterable[str | LibraryModel] | None,
-    seed: int,
-    progress: Progress,
-) -> Iterator[Trial]:
-    """Each model that is defined for the data, at its best on a sample."""
-    searched, scored = _sample(data, _SEARCHED_POINTS), _sample(data, _SCORED_POINTS)
-    entrants: list[tuple[LibraryModel, Problem]] = []
-    samples: list[Problem] = []
-    for model in _candidates(among):
-        progress(0.0)
-        with suppress(InputError):
-            problem = state(model)
-            if problem.n_points == data.n_points and len(problem.names) + 2 <= problem.n_points:
-                entrants.append((model, problem if scored is None else problem.subset(scored)))
-                samples.append(problem if searched is None else problem.subset(searched))
-    found = each(partial(_searched, seed), samples, None, progress)
-    for (model, wider), step in zip(entrants, found, strict=True):
-        if step and searched is not None:
-            step = Step(replace(wider, curve=step.problem.curve), 0, Point(step.values, None))
-        if step and math.isfinite(step.rss):
-            statistics = statistics_of(step, Uncertainty(step.problem, step.values, step.linearization))
-            yield Trial(model, step.params, statistics, bool(find_pole(step.problem, step.values)))
-
-
-def _searched(seed: int, sample: Problem, progress: Progress) -> Step | None:
-    with suppress(InputError), np.errstate(all="ignore"):
-        return Step(sample, 0, best_fit(sample, {}, seed, progress))
+def _judged(problem: Problem, trial: Trial, options: Options, progress: Progress) -> Result | None:
+    """The model on all of the data, as pressing Fit would give it, unless the trial has found better."""
+    with suppress(InputError):
+        step = Step(
+            problem,
+            0,
+            best_fit(prepared(problem, portion(progress, 0, 0)), {}, options.seed, portion(progress, 0, 0.5)),
+        )
+        start = {name: trial.params[name] for name in problem.names}
+        if (
+            not step.rss
+            <= problem.rss(np.array(list(start.values()))) * (1 + 1e-6) + (1e-12 * problem.data_norm) ** 2
+        ):
+            step = Step(problem, 0, best_fit(problem, start, options.seed, portion(progress, 0.5, 0.5)))
+        result = judge(Outcome(step, step, Ending.SETTLED, ""), options, portion(progress, 0.5, 1))
+        if result.verdict is not Verdict.DIVERGED and math.isfinite(result.statistics.aicc):
+            return result
     return None
-
-
-def _sample(data: Problem, size: int) -> Indices | None:
-    """Random rows, and some of those that stand out from them: a narrow peak must not be missed."""
-    if data.n_points <= size:
-        return None
-    rows = scattered(data.n_points, size)
-    low, high = np.quantile(data.y[rows], [0.005, 0.995])
-    far = np.flatnonzero(np.abs(data.y - (low + high) / 2) > high - low)
-    return np.union1d(rows, np.random.default_rng(DEFAULT_SEED).permutation(far)[: size // 20])
-
-
-def _judged(problem: Problem, trial: Trial, options: Options, progress: Progress) -> Result:
-    """The trial on all of the data, with the verdict that pressing Fit would give."""
-    start = {name: trial.params[name] for name in problem.names}
-    step = Step(problem, 0, best_fit(problem, start, options.seed, portion(progress, 0, 0.5)))
-    return judge(Outcome(step, step, Ending.SETTLED, ""), options, portion(progress, 0.5, 1))
