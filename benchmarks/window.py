@@ -159,15 +159,19 @@ def live(window, sizes):
             print(f"| {name} | {points:,} | {watch_run(window, stop=rivals is not None)} |", flush=True)
 
 
+def api_rate(setup):
+    run, began = setup.run(), time.perf_counter()
+    while time.perf_counter() - began < SECONDS / 2:
+        list(islice(run, 10))
+    return run.last.iteration / (time.perf_counter() - began)
+
+
 def flat_out(window, sizes):
     print("| Full speed | API, steps a second | Window | Share | Frames a second |\n|---|--:|--:|--:|--:|")
     runner = window.workspace.runner
     for points in sizes:
         document = ring_down(points)
-        run, began = document.setup.run(), time.perf_counter()
-        while time.perf_counter() - began < SECONDS:
-            list(islice(run, 10))
-        api = run.last.iteration / (time.perf_counter() - began)
+        before = api_rate(document.setup)
         load(window, document)
         show_tab(window, "Weights")
         runner.set_speed(math.inf)
@@ -179,6 +183,7 @@ def flat_out(window, sizes):
         watch.end()
         runner.reset()
         wait_until(lambda: not window.workspace.jobs.running)
+        api = (before + api_rate(document.setup)) / 2  # on both sides, since the machine's pace drifts
         print(
             f"| {points:,} points | {api:,.0f} | {ours:,.0f} | {ours / api:.0%} | {frames:.0f} |", flush=True
         )

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.problem.curve import Curve
 from fitscope.step import Step
 
 CAPACITY = 2_000
@@ -15,7 +17,15 @@ _KEPT_WHOLE = 300
 
 
 def _row(step: Step) -> list[float]:
-    return [step.iteration, step.loss, *step.params.values()]
+    params = step.values.tolist() if _is_plain(step.problem.curve) else step.params.values()
+    return [step.iteration, step.loss, *params]
+
+
+@lru_cache(maxsize=8)
+def _is_plain(curve: Curve) -> bool:
+    """Whether its values are the model's parameters as they stand: none is locked, tied or recast."""
+    own = tuple(name for name, node in curve.reported.items() if node.op == "symbol" and node.name == name)
+    return own == curve.names == tuple(curve.reported)
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def _rehearse(shell: Shell) -> Iterator[object]:
     """Painting the workbench out of sight settles its layout, and fills the caches of letters and icons."""
     bench = shell.workbench
     for part in bench.findChildren(Lazy):
-        if isValid(part) and not part.isHidden():
+        if isValid(part) and (not part.isHidden() or shell.tabs.indexOf(part) >= 0):
             yield part.content()
     cards = [card for card in bench.findChildren(QFrame) if card.property("role") == "card"]
     for card in filter(isValid, cards):

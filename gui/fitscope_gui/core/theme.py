@@ -110,6 +110,7 @@ class Theme(QObject):
         if colours is self.colours and app.styleSheet():
             return
         self.colours = colours
+        app.setStyleSheet("")  # replacing a sheet restyles each widget once for every ancestor
         app.setPalette(_palette(colours))
         resources = files("fitscope_resources")
         sheet = Template((resources / "style.qss").read_text(encoding="utf-8"))

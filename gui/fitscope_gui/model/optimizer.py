@@ -23,7 +23,7 @@ class OptimizerPanel(QWidget):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._session = workspace.session
+        self._session, self._turns = workspace.session, workspace.jobs.turns
         self.editors: list[OptionsEditor] = []
         self.formulas: dict[int, QLineEdit] = {}
         self._keys: list[QLabel] = []
@@ -41,8 +41,10 @@ class OptimizerPanel(QWidget):
             self._keys.pop()
             self.editors[-1].hide()
             self.editors.pop().deleteLater()
-        while len(self.editors) < len(entrants):
+        if len(self.editors) < len(entrants):
             self._add_editor(len(self.editors))
+        if len(self.editors) < len(entrants):  # one at a time, so that opening a race causes no stall
+            self._turns.add(self._refresh)
         for index, (editor, key) in enumerate(zip(self.editors, self._keys, strict=True)):
             editor.show_options(entrants[index].options)
             key.setVisible(len(entrants) > 1)

@@ -22,6 +22,9 @@ _CLOSEST = 9.5
 
 
 class Axis(pg.DateAxisItem):
+    picture: tuple[list[QLineF], list[tuple[QRectF, Any, str]]] | None
+    """The grid and the numbers. pyqtgraph clears it whenever the axis changes."""
+
     def __init__(self, side: str) -> None:
         self._dates: Column | None = None
         self._title, self._colour = "", "#000000"
@@ -38,7 +41,7 @@ class Axis(pg.DateAxisItem):
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, _: object = None) -> None:
         """A live frame exposes the grid alone, which is then a single call."""
-        if self.picture is None:  # pyqtgraph clears it whenever the axis changes
+        if self.picture is None:
             _, grid, numbers = self.generateDrawSpecs(painter) or (None, [], [])
             self.picture = [QLineF(start, end) for _, start, end in grid], numbers
         grid, numbers = self.picture

@@ -25,17 +25,16 @@ class _Entrant:
         self.history = History(next(self.run))
         self.seconds = 0.0
         self.marks: tuple[tuple[int, str], ...] = ()
-        self.is_over = False
         self.result: Result | None = None
 
-    def advance(self) -> None:
+    def advance(self) -> bool:
+        """False once the run is over."""
         began = perf_counter()
         step = next(self.run, None)
         self.seconds += perf_counter() - began
-        if step is None:
-            self.is_over = True
-        else:
+        if step is not None:
             self.history.add(step)
+        return step is not None
 
     def retune(self, settings: Mapping[str, float | None]) -> None:
         before = self.run.options.all_settings()
@@ -110,10 +109,9 @@ class EngineThread(QObject):
                 progress(0.0)
                 continue
             for entrant in going:
-                if not self._stops:
-                    entrant.advance()
-                    progress(0.0)
-            going = [entrant for entrant in going if not entrant.is_over]
+                if not self._stops and not entrant.advance():
+                    going = [other for other in going if other is not entrant]
+                progress(0.0)
             rounds, owed, is_new = rounds + 1, owed - 1, True
 
     def _send(self, entrants: list[_Entrant]) -> None:

@@ -2,7 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit
 
 from fitscope_gui.widgets.basic import restyle
@@ -38,11 +39,21 @@ class NumberField(QLineEdit):
         room, width = self.width() - _PADDING, self.fontMetrics().horizontalAdvance
         return next((text for text in texts if self.hasFocus() or width(text) <= room), texts[-1])
 
-    def event(self, event: QEvent) -> bool:
-        changes_room = event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut, QEvent.Type.Resize)
-        if changes_room and not self.isModified() and self.text() != self._legible():
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._refit()
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._refit()
+        super().focusOutEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refit()
+        super().resizeEvent(event)
+
+    def _refit(self) -> None:
+        if not self.isModified() and self.text() != self._legible():
             self.show_value(self.value)
-        return super().event(event)
 
     def commit(self) -> None:
         if not self.isModified():
