@@ -16,7 +16,9 @@ import numpy as np
 from fitscope.arrays import EPS, Array
 from fitscope.optimizers.method import Method, Point, Points, Settings
 from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
-from fitscope.problem import Linearization, Objective
+from fitscope.problem import Linearization, Objective, Problem
+from fitscope.problem.algebra import gram_of
+from fitscope.problem.linearization import triangle
 
 _DIGITS = 1e-11
 _DIGITS_OF_ERRORS = 2e-10
@@ -26,6 +28,8 @@ _LONG_PRECISION = 1e-5
 """Where a pass over the data is dear, the minimum is found to this fraction of a standard error."""
 _SCALE_MEMORY = 1e8
 """A column that shrinks keeps its old scale up to this factor, lest its parameter run away."""
+_STRAIGHT = 1.0
+"""A step that promises less than this fall in chi-square is too short to bend."""
 _CORRECTIONS = 3
 _VETOES = 4
 _IDLE_STEPS = 30
@@ -46,7 +50,11 @@ def levenberg_marquardt(
 class Descent:
     """The method's state: `local` is where it stands, and `full` is the undamped step from there."""
 
-    def __init__(self, objective: Objective, start: Array, here: Linearization) -> None:
+    def __init__(
+        self, objective: Objective, start: Array, here: Linearization, guide: Problem | None = None
+    ) -> None:
+        """`guide` is a sample of the objective's rows, on which it is cheap to see how a step bends."""
+        self._guide = guide
         self._objective, self._scale = objective, here.lengths
         self._box, self._n_points, self._data_norm = (
             box_of(objective),
@@ -103,8 +111,9 @@ class Descent:
         reachable = self.local.reachable
         if reachable > 0.1 * self._scatter:
             return False
-        is_dear = self._n_points >= _LONG_DATA and self._curvature is None
-        if is_dear and reachable * self._rate <= _LONG_PRECISION * self._scatter:
+        # Learnt curvature gains by fits and starts, so its last rate promises little.
+        rate = self._rate if self._curvature is None else max(self._rate, 0.1)
+        if self._n_points >= _LONG_DATA and reachable * rate <= _LONG_PRECISION * self._scatter:
             return True
         return self._change <= _DIGITS_OF_ERRORS and self._change * self._rate <= _DIGITS / 3
 
@@ -137,9 +146,25 @@ class Descent:
         trial = self.full if self._curvature is None else self.local.newton_trial(self._curvature)
         return trial if trial and trial.length <= 1.1 * radius else self.local.trial(radius)
 
+    def aim(self, trial: Trial) -> Array:
+        """The point whose curve is the one that the linearization promised at `trial`."""
+        if self._guide is None or trial.promised < _STRAIGHT * self._scatter**2:
+            return trial.values
+        system = self._guide.system(trial.values)[0]
+        system[-1] = (
+            (trial.values - self.local.values).dot(system[:-1])
+            - system[-1]
+            + self._guide.residuals(self.local.values)
+        )
+        bend = Linearization(gram_of(system), lambda: triangle(system.T))
+        if not bend.is_finite:
+            return trial.values
+        return Subproblem(trial.values, bend, self.local.scale, self._box).trial(0.2 * trial.length).values
+
     def _try(self, trial: Trial, noise: float) -> tuple[Array, Linearization, float]:
         """Where a trial ends up, and the share of its promise that it keeps."""
-        here, values, there = self.local.here, trial.values, self._objective.linearize(trial.values)
+        here, values = self.local.here, self.aim(trial)
+        there = self._objective.linearize(values)
         goal = here.rss - 0.75 * trial.promised
         if there.rss > goal + noise and trial.promised > 100 * noise:
             values, there = self._corrected(trial, there, goal)

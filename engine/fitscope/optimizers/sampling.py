@@ -14,6 +14,7 @@ import numpy as np
 from fitscope.arrays import Array, Indices
 from fitscope.optimizers.lm import Descent
 from fitscope.problem import Objective, Problem
+from fitscope.problem.algebra import sum_of_squares
 
 _GROWTH = 16
 _FEWEST_ROWS = 380
@@ -32,11 +33,13 @@ class _Reached(NamedTuple):
     spread: float
     """The variance of the weighted y, of which `variance` is left unexplained."""
     n_points: int
+    guide: Problem | None
+    """The first sample that pinned the minimum down."""
 
 
 def head_start(problem: Problem, objective: Objective, start: Array) -> tuple[list[Array], Descent | None]:
     """The steps taken on samples of `problem`, and the descent on all rows that goes on from them."""
-    if problem.n_points < _GROWTH * _FEWEST_ROWS:
+    if problem.n_points < _GROWTH * _FEWEST_ROWS or problem.linear.all():
         return [], None
     sizes = [problem.n_points // _GROWTH**level for level in range(5, 0, -1)]
     reached = None
@@ -46,7 +49,9 @@ def head_start(problem: Problem, objective: Objective, start: Array) -> tuple[li
             # From a smaller sample's minimum, one step is enough.
             descent = _confirmed(sample, reached)
             reached = (
-                _reached(sample, descent, reached.path) if reached and descent else _descend(sample, start)
+                _reached(sample, descent, reached.path, reached.guide)
+                if reached and descent
+                else _descend(sample, start)
             )
     if reached and _leaves_structure(problem, reached):
         return [], None
@@ -67,10 +72,12 @@ def _leaves_structure(problem: Problem, reached: _Reached) -> bool:
     """Whether neighbouring residuals agree, as they do where a better minimum could explain much more."""
     if reached.variance < _UNEXPLAINED * reached.spread:
         return False
-    rows = _rows(problem.n_points - 1, _PAIRS)
+    rows = _rows(problem.n_points - 1, min(_PAIRS, problem.n_points // 8))
     first, second = (problem.residuals(reached.path[-1], neighbours) for neighbours in (rows, rows + 1))
-    by_chance = 3 * reached.variance / math.sqrt(_PAIRS)
-    return bool(np.mean(first * second) > max(by_chance, _UNEXPLAINED * (reached.spread - reached.variance)))
+    by_chance = 3 * reached.variance / math.sqrt(len(rows))
+    return bool(
+        first.dot(second) / len(rows) > max(by_chance, _UNEXPLAINED * (reached.spread - reached.variance))
+    )
 
 
 def _confirmed(larger: Objective, reached: _Reached | None) -> Descent | None:
@@ -82,7 +89,7 @@ def _confirmed(larger: Objective, reached: _Reached | None) -> Descent | None:
     if not (here.is_finite and scatter / 1.3 <= reached.variance <= scatter * 1.3):
         return None
     by_chance = (len(here.lengths) + 5) * 4 * scatter * larger.n_points / reached.n_points
-    descent = Descent(larger, reached.path[-1], here)
+    descent = Descent(larger, reached.path[-1], here, reached.guide)
     return descent if descent.full.promised <= by_chance else None
 
 
@@ -101,16 +108,23 @@ def _descend(sample: Problem, start: Array) -> _Reached | None:
     # A start that the sample cannot improve on may well be better than the sample's minimum.
     if first.rss < noticeable or not _is_pinned(sample, descent):
         return None
-    return _reached(sample, descent, [values for values, rss in steps if rss > noticeable])
+    return _reached(
+        sample,
+        descent,
+        [values for values, rss in steps if rss > noticeable],
+        None if sample.misfit else sample,
+    )
 
 
-def _reached(sample: Problem, descent: Descent, path: list[Array]) -> _Reached:
+def _reached(sample: Problem, descent: Descent, path: list[Array], guide: Problem | None) -> _Reached:
     """After one more step, which the next larger sample will evaluate."""
     count = sample.n_points
     misses = sample.y - sample.y.sum() / count
     misses = misses if sample.sigma is None else misses / sample.sigma
     variance = (descent.local.here.rss - descent.full.promised) / count
-    return _Reached([*path, descent.full.values], variance, misses.dot(misses) / count, count)
+    return _Reached(
+        [*path, descent.aim(descent.full)], variance, sum_of_squares(misses) / count, count, guide
+    )
 
 
 def _is_pinned(sample: Problem, descent: Descent) -> bool:

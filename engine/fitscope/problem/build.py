@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fitscope.arrays import Array, Indices, Mask
 from fitscope.errors import InputError
 from fitscope.formula import Model, parse, parse_model, substitute, symbol
+from fitscope.problem.algebra import sum_of_squares
 from fitscope.problem.curve import Curve
 from fitscope.problem.inputs import (
     Predictors,
@@ -144,7 +145,7 @@ def _usable_rows(columns: dict[str, Array], use: Mask | None) -> tuple[dict[str,
     keep = use
     for name, column in columns.items():
         # The sum of squares is the quickest way to see that all is finite.
-        if not math.isfinite(column.dot(column)) and not (finite := np.isfinite(column)).all():
+        if not math.isfinite(sum_of_squares(column)) and not (finite := np.isfinite(column)).all():
             infinite = np.isinf(column) if use is None else np.isinf(column) & use
             if infinite.any():
                 where = name_rows(np.flatnonzero(infinite))

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from fitscope.arrays import Array
-from fitscope.formula import Node, derivative, ordered
+from fitscope.formula import Node, derivative, ordered, substitute
 from fitscope.formula.expression import ONE, apply
 from fitscope.formula.tape import Tape, Value
 
@@ -22,7 +22,10 @@ class Jacobian:
         variables: tuple[str, ...],
     ) -> None:
         expression = _with_signs_on_scalars(expression, variables)
-        slopes = _factored([derivative(expression, name) for name in wanted], expression, variables)
+        lowered = _lowered_powers(expression)
+        slopes = _factored(
+            [substitute(derivative(expression, name), lowered) for name in wanted], expression, variables
+        )
         self._tape = Tape([*(part for slope in slopes for part in slope), expression], parameters + variables)
         self._products = [(i, 2 * i, 2 * i + 1) for i, slope in enumerate(slopes) if ONE not in slope]
         self._copies = [(i, 2 * i + (slope[0] is ONE)) for i, slope in enumerate(slopes) if ONE in slope]
@@ -49,6 +52,13 @@ def _with_signs_on_scalars(expression: Node, variables: tuple[str, ...]) -> Node
             args = [-arg for arg in args]
         new[node] = apply(node.op, *args) if args else node
     return new[expression]
+
+
+def _lowered_powers(expression: Node) -> dict[Node, Node]:
+    """u^(n - 1) as u^n/u, since a power costs as much as thirty quotients."""
+    powers = [node for node in ordered([expression]) if node.op == "pow" and node.args[1].names]
+    lowered = {node.args[0] ** (node.args[1] - 1): node / node.args[0] for node in powers}
+    return {old: new for old, new in lowered.items() if old not in powers}
 
 
 def _factored(slopes: list[Node], expression: Node, variables: tuple[str, ...]) -> list[tuple[Node, Node]]:

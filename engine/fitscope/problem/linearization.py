@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array, Mask
-from fitscope.problem.small import eigh
+from fitscope.problem.algebra import eigh
 
 RANK_TOLERANCE = 1e-14
 """Singular values below this fraction of the largest are rounding error."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
@@ -13,12 +13,10 @@ import numpy as np
 from fitscope.arrays import Array, Indices, Mask
 from fitscope.formula import linear_names
 from fitscope.formula.tape import Value
+from fitscope.problem.algebra import gram_of, sum_of_squares
+from fitscope.problem.blocks import BLOCK_ROWS, over_blocks
 from fitscope.problem.curve import Curve
 from fitscope.problem.linearization import Linearization, triangle
-from fitscope.problem.small import gram_of
-
-BLOCK_ROWS = 10_000
-"""Long data is evaluated in blocks of this many rows, so that temporaries stay in the cache."""
 
 Rows = slice | Indices
 ALL = slice(None)
@@ -71,7 +69,7 @@ class Problem:
     def data_norm(self) -> float:
         heights = self.y if self.sigma is None else self.y / self.sigma
         telling = (heights if self.misfit is None else self.misfit.telling(heights)).ravel()
-        return math.sqrt(telling.dot(telling))
+        return math.sqrt(sum_of_squares(telling))
 
     @cached_property
     def linear(self) -> Mask:
@@ -161,13 +159,22 @@ class Problem:
     def gram(self, values: Array, wanted: Sequence[str] | None = None) -> Array:
         if self.n_points <= BLOCK_ROWS:
             return self.system(values, ALL, wanted)[1]
-        with np.errstate(all="ignore"):
-            return np.asarray(sum(self.system(values, rows, wanted)[1] for rows in self.blocks()))
+        return self._summed(lambda rows: self.system(values, rows, wanted)[1], values)
 
+    @np.errstate(all="ignore")
     def rss_of_each(self, values: Array) -> Array:
-        with np.errstate(all="ignore"):
-            blocks = (self.residuals(values, rows) for rows in self.blocks())
-            return np.asarray(sum(np.vecdot(block, block) for block in blocks))
+        if self.n_points <= BLOCK_ROWS:
+            misses = self.residuals(values)
+            return np.asarray(np.vecdot(misses, misses))
+        return self._summed(
+            lambda rows: gram_of(self.residuals(values, rows)[..., None, :])[..., 0, 0], values
+        )
+
+    @np.errstate(all="ignore")
+    def _summed(self, work: Callable[[slice], Array], values: Array) -> Array:
+        if values.ndim > 1:
+            return np.asarray(sum(map(work, self.blocks())))
+        return np.asarray(sum(over_blocks(work, self.n_points, len(values) + 1)))
 
     def rss(self, values: Array) -> float:
         return float(self.rss_of_each(values))
