@@ -39,8 +39,8 @@ def test_from_the_file_dialog_to_the_certified_values(window, workspace, qtbot, 
     shown, senders = set(), set()
     workspace.runner.shown.connect(lambda frame: frame.is_live and shown.add(frame.last_iteration))
     press(window, "Fit")
-    workspace.runner.engine.frame_ready.connect(
-        lambda _: senders.add(threading.current_thread()), Qt.ConnectionType.DirectConnection
+    workspace.runner.engine.judging.connect(
+        lambda: senders.add(threading.current_thread()), Qt.ConnectionType.DirectConnection
     )
     settle()
     result = workspace.session.document.result

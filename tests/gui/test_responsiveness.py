@@ -72,7 +72,7 @@ def test_plots_that_change_together_are_painted_together(window, workspace, qtbo
     assert counter.paints == 1
 
 
-@pytest.mark.parametrize(("cost", "interval"), [(0.001, 16), (0.008, 50), (0.5, 100)])
+@pytest.mark.parametrize(("cost", "interval"), [(0.001, 16), (0.0075, 50), (0.5, 100)])
 def test_at_full_speed_frames_are_spaced_by_their_cost(cost, interval, monkeypatch):
     monkeypatch.setattr(pacing, "thread_time", iter(cost * np.arange(200)).__next__)
     pace = pacing.FramePace()

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 _TURN = 0.003
 """Seconds after which no further chore is begun in the same turn."""
 _LONGEST_WAIT = 0.08
-_PULSE_MS, _LATE = 12, 0.015
+_PULSE_MS, _LATE = 20, 0.023
 _LAYOUT_STAGES = 3
 _UPDATE = QEvent.Type.UpdateRequest
 

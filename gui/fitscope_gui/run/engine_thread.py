@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from time import perf_counter, sleep
 
 from PySide6.QtCore import QObject, Signal
@@ -17,6 +18,7 @@ from fitscope_gui.run.frame import Frame, Track
 from fitscope_gui.run.pacing import automatic_rate
 
 _NAP = 0.005
+_BURST_SECONDS, _WATCHED_STEPS = 0.0005, 300
 
 
 class _Entrant:
@@ -27,14 +29,14 @@ class _Entrant:
         self.marks: tuple[tuple[int, str], ...] = ()
         self.result: Result | None = None
 
-    def advance(self) -> bool:
-        """False once the run is over."""
+    def advance(self, count: int) -> bool:
+        """Takes so many steps. False once the run is over."""
         began = perf_counter()
-        step = next(self.run, None)
-        self.seconds += perf_counter() - began
-        if step is not None:
+        for step in islice(self.run, count):
             self.history.add(step)
-        return step is not None
+            count -= 1
+        self.seconds += perf_counter() - began
+        return not count
 
     def retune(self, settings: Mapping[str, float | None]) -> None:
         before = self.run.options.all_settings()
@@ -49,10 +51,18 @@ class _Entrant:
         return Track(self.setup, self.history.trace(), self.seconds, self.marks, self.result)
 
 
+def _burst(entrants: list[_Entrant], rounds: int) -> int:
+    """How many steps to take between two looks at the window, which cost a tenth of a very quick step."""
+    if rounds < _WATCHED_STEPS:
+        return 1
+    return 1 + int(
+        _BURST_SECONDS * rounds / max(sum(entrant.seconds for entrant in entrants), _BURST_SECONDS)
+    )
+
+
 class EngineThread(QObject):
     """`play` runs on the worker. The window steers it through the other methods and attributes."""
 
-    frame_ready = Signal(object)
     judging = Signal()
 
     def __init__(self, setups: Sequence[Setup], speed: float | None, paused: bool) -> None:
@@ -61,6 +71,8 @@ class EngineThread(QObject):
         self.speed = speed
         """Steps a second, or None for the automatic pace."""
         self.is_paused = paused
+        self.frame: Frame | None = None
+        """The newest. The window fetches it, since a signal would have it wait for the GIL in between."""
         self.wants_frame = True
         """Set by the window once it has painted the last frame. One in flight is all that it can use."""
         self._single_steps = threading.Semaphore(0)
@@ -108,15 +120,17 @@ class EngineThread(QObject):
                 sleep(_NAP)
                 progress(0.0)
                 continue
+            is_hurried = rate == math.inf and not self.is_paused
+            count = _burst(going, rounds) if is_hurried else 1
             for entrant in going:
-                if not self._stops and not entrant.advance():
+                if not self._stops and not entrant.advance(count):
                     going = [other for other in going if other is not entrant]
                 progress(0.0)
-            rounds, owed, is_new = rounds + 1, owed - 1, True
+            rounds, owed, is_new = rounds + count, owed - 1, True
 
     def _send(self, entrants: list[_Entrant]) -> None:
         self.wants_frame = False
-        self.frame_ready.emit(Frame(tuple(entrant.track() for entrant in entrants), is_live=True))
+        self.frame = Frame(tuple(entrant.track() for entrant in entrants), is_live=True)
 
     def _stoppable(self, progress: Progress, stops: int) -> Progress:
         """`progress`, which also cancels once Stop has been pressed more than `stops` times."""

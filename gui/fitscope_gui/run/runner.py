@@ -30,7 +30,7 @@ class Runner(QObject):
     shown = Signal(object)
     """The Frame to draw: 60 a second in a run, and otherwise when it changes. It may have no tracks."""
     shown_aside = Signal(object)
-    """The same for the lesser views, which at full speed get only ten frames a second."""
+    """The same for the lesser views, which at full speed get only six frames a second."""
     state_changed = Signal()
     refused = Signal(str)
 
@@ -67,7 +67,6 @@ class Runner(QObject):
         if not all(guard() for guard in self.start_guards):
             return
         engine = self.engine = EngineThread(setups or self._session.document.entrants(), self.speed, paused)
-        engine.frame_ready.connect(self._on_frame)
         engine.judging.connect(self._on_judging)
         self.whole, self.position = self.frame, None
         self._lane.start(engine.play, self._on_finished, self._on_refused)
@@ -134,6 +133,8 @@ class Runner(QObject):
         self._turns.hold_workers()
         if (interval := self._pace.frame_ms(self._is_flat_out)) != self._clock.interval():
             self._clock.setInterval(interval)
+        if self.engine and self.engine.frame:
+            self.whole = self.engine.frame
         if self.whole.is_live:
             self.shown.emit(self.frame)
 
@@ -144,10 +145,6 @@ class Runner(QObject):
     def _ask_for_frame(self) -> None:
         if self.engine:
             self.engine.wants_frame = True
-
-    def _on_frame(self, frame: Frame) -> None:
-        if self.sender() is self.engine is not None:
-            self.whole = frame
 
     def _on_judging(self) -> None:
         if self.sender() is self.engine is not None:

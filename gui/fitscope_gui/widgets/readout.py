@@ -15,12 +15,13 @@ class Readout(QWidget):
     def __init__(self, role: str = "text", *, right: bool = False) -> None:
         super().__init__()
         self.text, self.role, self._is_struck = "", role, False
+        self._is_outdated = False
         self.note = ""
         """Muted words on the left of a right-aligned text, in whatever room it leaves."""
         self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._rest = QTimer(self, singleShot=True, interval=_LEGIBLE_MS)
-        self._rest.timeout.connect(self.update)
+        self._rest.timeout.connect(self._repaint_if_rested)
 
     def sizeHint(self) -> QSize:
         return QSize(40, self.fontMetrics().height() + 2)
@@ -29,8 +30,14 @@ class Readout(QWidget):
         shown = text, role or self.role, struck
         if shown != (self.text, self.role, self._is_struck):
             self.text, self.role, self._is_struck = shown
-            if not self._rest.isActive():
-                self._rest.start()
+            self._is_outdated = True
+            self._repaint_if_rested()
+
+    def _repaint_if_rested(self) -> None:
+        if self._is_outdated and not self._rest.isActive():
+            self._is_outdated = False
+            self.update()
+            self._rest.start()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self.setAccessibleDescription(self.text)
