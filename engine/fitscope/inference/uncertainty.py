@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from operator import mul
+from operator import mul, truediv
 from typing import NamedTuple
 
 import numpy as np
@@ -116,12 +116,10 @@ class Uncertainty:
             expressions
         ) or self._problem.n_points - self.degrees_of_freedom < len(expressions):
             return self.of_gradients(self.gradients(expressions))
-        with np.errstate(all="ignore"):
-            unit = (
-                self._spread.errors
-                if self._spread
-                else (_lengths(self._frame.axes.T) / self._frame.scale).tolist()
-            )
+        if self._spread:
+            unit = self._spread.errors
+        else:
+            unit = list(map(truediv, _lengths(self._frame.axes.T).tolist(), self._frame.scale.tolist()))
         return np.array(list(map(math.sqrt(self.variances.parameters).__mul__, unit)))
 
     def _are_the_parameters(self, expressions: Sequence[Node]) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from fitscope.arrays import Array, Mask
 from fitscope.problem import Linearization, Objective
-from fitscope.problem.small import eigh
+from fitscope.problem.algebra import eigh
 
 Box = tuple[Array, Array]
 

@@ -127,10 +127,10 @@ class Problem:
 
     def plain_system(self, values: Array, rows: Rows, wanted: Sequence[str] | None, limits: bool) -> Array:
         y = self.y if rows is ALL else self.y[..., rows]
-        count = len(self.curve.names if wanted is None else wanted)
-        out = np.empty((*values.shape[:-1], count + 1, y.shape[-1]))
+        shape = len(self.curve.names if wanted is None else wanted) + 1, y.shape[-1]
+        out = np.empty(shape if values.ndim == 1 else values.shape[:-1] + shape)
         curve = self.curve.fill(out, values, self.variables_at(rows), wanted, limits=limits)
-        np.subtract(curve, y, out[-1] if values.ndim == 1 else out[..., -1, :])
+        np.subtract(curve, y, out[..., -1, :])
         if self.sigma is not None:
             out /= self.sigma[..., None, rows]
         return out
