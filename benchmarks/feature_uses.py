@@ -149,7 +149,7 @@ def table_edits(window, api):
     yield Use(
         "Sort",
         partial(editor.sort, "signal", False),
-        lambda _: edits.sort_rows(api.fit.setup.dataset, "signal"),
+        lambda _: edits.sort_rows(api.fit.setup.dataset, "y"),
     )
     yield Use("Undo", window.commands["undo"].trigger)
     yield Use("Select a column", lambda: window.findChild(TableView).selectColumn(1))
