@@ -108,8 +108,8 @@ def test_a_long_file_reports_progress_keeps_late_decimals_and_can_be_cancelled(t
 
 @pytest.mark.parametrize(
     "cell",
-    ["ctrl", "two words", '"quoted"', '"two  words"', "3 Jan 2020", "Jan 3, 2020", "1:30:05 pm", "ok # a remark",
-     "2020-01-03T10:00:00", "1/23/2020 9:05"],
+    ["ctrl", "two words", '"quoted"', '"two  words"', "3 Jan 2020", "Jan 3, 2020", "1:30:05 pm",
+     "ok # a remark", "2020-01-03T10:00:00", "1/23/2020 9:05"],
 )  # fmt: skip
 def test_the_bulk_reader_keeps_words_between_spaces_together(tmp_path, monkeypatch, cell):
     path = tmp_path / "data.txt"

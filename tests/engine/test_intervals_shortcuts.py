@@ -136,3 +136,17 @@ def test_a_robust_bootstrap_of_skewed_noise_is_centred_on_the_fit():
     assert result.bootstrap(400).samples["c"].mean() == pytest.approx(
         result.params["c"], abs=0.2 * result.errors["c"]
     )
+
+
+@pytest.mark.parametrize("slope", [0, 2])
+def test_long_data_without_noise_has_no_spread(slope):
+    x = np.linspace(0, 1, 6_000)
+    assert fitscope.fit("a*x + b", x, slope * x).bootstrap(20).intervals["a"] == pytest.approx((slope, slope))
+
+
+@pytest.mark.parametrize("work", ["profile", "bootstrap"])
+def test_slopes_too_faint_to_square_are_refused(work):
+    problem = fitted("plain", 30).problem
+    result = fitscope.fit(DECAY, problem.variables, 1e200 * problem.y, sigma=2e199)
+    with pytest.raises(fitscope.InputError, match="another unit"):
+        getattr(result, work)()

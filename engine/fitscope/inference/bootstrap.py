@@ -16,6 +16,7 @@ from fitscope.inference.estimates import ON_A_BOUND, Estimate, parameter_estimat
 from fitscope.inference.profile import why_no_intervals
 from fitscope.inference.refits import Refitter, batches
 from fitscope.inference.uncertainty import Interval
+from fitscope.inference.walk import check_refittable
 from fitscope.problem.inputs import as_count
 from fitscope.progress import Progress
 
@@ -41,6 +42,7 @@ def bootstrap(result: Result, samples: int, level: float, seed: int, progress: P
         raise InputError(reason)
     if not _FEWEST <= (samples := as_count("The number of resamples", samples)) <= _MOST:
         raise InputError(f"The bootstrap takes {_FEWEST} to {_MOST:,} resamples, not {samples:,}.")
+    check_refittable(result)
     curve = result.problem.curve
     estimates = [e for e in parameter_estimates(result, level) if e.name not in curve.held]
     fitted = _refits(result, samples, np.random.default_rng(as_count("seed", seed)), progress)

@@ -6,7 +6,6 @@ A sample of the rows then turns scores into parameters, which brings in the mode
 the scores alone decide a refit is first tried on whole resamples.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -33,7 +32,7 @@ def condensed_refits(
     size = max(_ROWS, _ROWS_A_PARAMETER * len(problem.names))
     if problem.n_points < _SAVING * size or not len(refitter.axes):
         return None
-    leverage = np.concatenate([np.vecdot(part, part, axis=0) for _, part in refitter.slopes()])
+    leverage = np.concatenate([(part * part).sum(axis=0) for _, part in refitter.slopes()])
     sample = _Sample(refitter, leverage, size)
     if not _is_faithful(refitter, sample, rng, portion(progress, 0, 0)):
         return None
@@ -68,7 +67,7 @@ def _is_faithful(refitter: Refitter, sample: _Sample, rng: np.random.Generator, 
     """Whether the sample, told only their scores, ends where whole resamples do."""
     result, squares = refitter.result, np.zeros(len(refitter.result.errors))
     curve, errors = result.problem.curve, np.array(list(result.errors.values()))
-    errors *= refitter.unit / math.sqrt(result.uncertainty.variances.loss)
+    errors *= refitter.unit / np.sqrt(result.uncertainty.variances.loss)
     for _ in range(_TRIALS):
         ys = refitter.noise.draw(np.ones((1, 1)), rng)
         scores = refitter.scores(ys)

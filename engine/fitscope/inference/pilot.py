@@ -26,16 +26,15 @@ def pilot_fit(problem: Problem, progress: Progress) -> Pilot:
     x_sigma = misfit.x_sigma[problem.source_rows] if isinstance(misfit, Orthogonal) else None
     arrays = problem.y, problem.sigma, x_sigma, problem.lower, problem.upper, *problem.variables.values()
     numbers = tuple(None if array is None else array.tobytes() for array in arrays)
-    found = _found(
-        (curve.expression, curve.names, *curve.held.items(), *problem.variables, type(misfit), numbers)
-    )
+    form: tuple[object, ...] = (curve.expression, curve.names, *curve.held.items(), type(misfit))
+    found = _found(form, tuple(problem.variables), numbers)
     if not found:
         found.append(_pilot_fit(problem, progress))
     return found[0]
 
 
 @lru_cache(maxsize=4)
-def _found(content: tuple[object, ...]) -> list[Pilot]:
+def _found(*content: object) -> list[Pilot]:
     """Where a problem's pilot is kept. Each move of a slider states the same problem afresh."""
     return []
 

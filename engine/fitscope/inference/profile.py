@@ -18,7 +18,7 @@ from fitscope.errors import InputError
 from fitscope.formula import is_linear, number, substitute, symbol
 from fitscope.inference.estimates import Estimate, is_free, parameter_estimates
 from fitscope.inference.ladder import Side, climb
-from fitscope.inference.walk import Walk, refit_holding, tau_of
+from fitscope.inference.walk import Walk, check_refittable, refit_holding, tau_of
 from fitscope.optimizers.batch import damped_steps, grams
 from fitscope.optimizers.method import Point
 from fitscope.problem.inputs import check_names
@@ -148,6 +148,7 @@ def _foregone(result: Result, estimate: Estimate, threshold: float) -> Profile |
 
 def _traced(result: Result, names: list[str], threshold: float, progress: Progress) -> dict[str, Profile]:
     """All sides climb together. Those too bent for that are walked, one by one."""
+    check_refittable(result)
     indices = [result.problem.names.index(name) for name in names]
     wanted = [(index, sign) for index in indices for sign in (-1, 1)]
     sides = climb(result, wanted, threshold, portion(progress, 0.0, 0.5))

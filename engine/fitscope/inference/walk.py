@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array
+from fitscope.errors import InputError
 from fitscope.optimizers.batch import (
     Batch,
     damped_steps,
@@ -33,6 +34,14 @@ _MAX_POINTS = 60
 class Visit(NamedTuple):
     values: Array
     tau: float
+
+
+def check_refittable(result: Result) -> None:
+    """Refits square the slopes. Where those leave a float's range, nothing would move."""
+    unit = math.sqrt(result.uncertainty.variances.loss)
+    for name, error in result.errors.items():
+        if unit and 0 < error < math.inf and not 1e-150 < error / unit < 1e150:
+            raise InputError(f"{name} is too large or too small to refit. Express the data in another unit.")
 
 
 def tau_of(result: Result, rss: Array | float) -> Array:

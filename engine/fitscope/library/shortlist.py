@@ -14,7 +14,7 @@ _CLOSE, _DECISIVE = 4.0, 30.0
 _DECISIVE_A_POINT = 0.45
 """In AICc for each point, which is misses that are a fifth smaller."""
 _LUCK = 3.0
-"""What each extra parameter after the first must gain besides its cost. A peak or a wave can pick its place."""
+"""Each extra parameter after the first must gain this beyond its cost: a peak can pick its place."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,7 +57,7 @@ class Herd:
         is_clean &= np.isfinite(system).all(axis=(1, 2))
         if not len(clean := np.flatnonzero(is_clean)):
             return
-        roots = np.linalg.qr(system[clean].mT, mode="r")
+        roots = np.asarray(np.linalg.qr(system[clean].mT, mode="r"))
         norms = np.linalg.norm(roots, axis=1)
         is_determined = (np.abs(roots.diagonal(axis1=1, axis2=2)) > _INDEPENDENT * norms)[:, :-1].all(axis=1)
         for i, root, norm in zip(
