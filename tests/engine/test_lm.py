@@ -6,7 +6,7 @@ from scipy.optimize import least_squares
 
 import fitscope
 from fitscope import InputError, run
-from fitscope.problem import build_problem
+from fitscope.problem import blocks, build_problem
 from fitscope.step import Ending
 from reference_data import digits, each_problem, load
 
@@ -90,6 +90,45 @@ def test_long_data_takes_few_passes_and_loses_no_accuracy():
     assert result.values == pytest.approx(expected.x, rel=1e-8)
     assert list(result.errors.values()) == pytest.approx(errors, rel=1e-5)
     assert result.rss == pytest.approx(2 * expected.cost, rel=1e-12)
+
+
+@pytest.mark.parametrize("count", [100_000, 250_123])
+def test_a_curved_valley_in_long_data_takes_two_passes(count):
+    x, start = np.linspace(0.1, 20, count), {"a": 1.5, "b": 0.75, "c": 1.2}
+    y = 2 * x**0.6 + 1 + noise(count, 0.25)
+    result = fitscope.fit("a*x^b + c", x, y, start=start, **QUICK)
+    expected = reference(lambda p: p[0] * x ** p[1] + p[2] - y, [2, 0.6, 1])
+    assert result.step.evaluations == 2
+    assert np.abs(result.values - expected.x).max() < 1e-5 * min(result.errors.values())
+    assert result.rss == pytest.approx(2 * expected.cost, rel=1e-11)
+
+
+def test_the_answer_does_not_depend_on_the_number_of_cores(monkeypatch):
+    x, y = decay(487_654)
+    problem, values, found = build_problem(DECAY, x, y), np.array([3, 0.7, 0.5]), []
+    for cores in (1, 3):
+        monkeypatch.setattr(blocks, "_cores", lambda cores=cores: cores)
+        found.append((problem.gram(values).tolist(), problem.rss(values)))
+    rows = np.array([np.exp(-0.7 * x), -3 * x * np.exp(-0.7 * x), x**0, 3 * np.exp(-0.7 * x) + 0.5 - y])
+    assert found[0] == found[1]
+    assert np.array(found[0][0]) == pytest.approx(rows @ rows.T, rel=1e-9)
+    assert found[0][1] == pytest.approx(rows[-1] @ rows[-1], rel=1e-12)
+
+
+@pytest.mark.parametrize("count", [50, 250_000])
+def test_refilling_the_arrays_changes_no_result(count):
+    x, y = decay(count)
+    kept, result = (
+        fitscope.fit(DECAY, *data, start=ONES, **QUICK) for data in ((x.copy(), y.copy()), (x, y))
+    )
+    x[:], y[:] = 1.0, noise(count, 1.0)
+    assert result.statistics == kept.statistics
+
+
+def test_a_power_keeps_its_slope_where_its_base_is_zero():
+    x = np.arange(1.0, 6.0)
+    system = build_problem("(k*x)^n", x, x).system(np.array([0.0, 1.0]))[0]
+    assert system[:2].tolist() == [x.tolist(), [0.0] * 5]
 
 
 @pytest.mark.parametrize(

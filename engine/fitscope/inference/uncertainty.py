@@ -112,9 +112,8 @@ class Uncertainty:
         return np.where(size == 0, 0.0, np.where(hidden | np.isnan(errors), np.inf, errors))
 
     def of_expressions(self, expressions: Sequence[Node]) -> Array:
-        if not self._are_the_parameters(
-            expressions
-        ) or self._problem.n_points - self.degrees_of_freedom < len(expressions):
+        rank = self._problem.n_points - self.degrees_of_freedom
+        if rank < len(self._values) or not self._are_the_parameters(expressions):
             return self.of_gradients(self.gradients(expressions))
         if self._spread:
             unit = self._spread.errors

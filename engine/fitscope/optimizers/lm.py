@@ -3,7 +3,8 @@
 Each step goes to the best point of the linearized problem within a radius, which grows while the loss falls
 as promised and shrinks when it does not. Two additions cure the method's two slow cases:
 
-- In a curved valley, a long step lands on the valley's side. It is brought back down before it is judged.
+- In a curved valley, a long step lands on the valley's side. It is brought back down before it is judged,
+  or, on long data, aimed by a sample so as not to land there.
 - Where residuals are large, J'J is not the whole Hessian, and the last digits come slowly. Near the minimum
   the missing part is learnt from the change in the gradient.
 """
@@ -17,8 +18,6 @@ from fitscope.arrays import EPS, Array
 from fitscope.optimizers.method import Method, Point, Points, Settings
 from fitscope.optimizers.trust_region import Subproblem, Trial, box_of
 from fitscope.problem import Linearization, Objective, Problem
-from fitscope.problem.algebra import gram_of
-from fitscope.problem.linearization import triangle
 
 _DIGITS = 1e-11
 _DIGITS_OF_ERRORS = 2e-10
@@ -54,13 +53,9 @@ class Descent:
         self, objective: Objective, start: Array, here: Linearization, guide: Problem | None = None
     ) -> None:
         """`guide` is a sample of the objective's rows, on which it is cheap to see how a step bends."""
-        self._guide = guide
-        self._objective, self._scale = objective, here.lengths
-        self._box, self._n_points, self._data_norm = (
-            box_of(objective),
-            objective.n_points,
-            objective.data_norm,
-        )
+        self._objective, self._guide, self._box = objective, guide, box_of(objective)
+        self._n_points, self._data_norm = objective.n_points, objective.data_norm
+        self._scale = here.lengths
         self._rounding = EPS * self._data_norm * math.sqrt(len(start) / self._n_points)
         self._curvature: Array | None = None
         self._rate = 1.0
@@ -148,15 +143,9 @@ class Descent:
 
     def aim(self, trial: Trial) -> Array:
         """The point whose curve is the one that the linearization promised at `trial`."""
-        if self._guide is None or trial.promised < _STRAIGHT * self._scatter**2:
+        if self._guide is None or not trial.promised > _STRAIGHT * self._scatter**2:
             return trial.values
-        system = self._guide.system(trial.values)[0]
-        system[-1] = (
-            (trial.values - self.local.values).dot(system[:-1])
-            - system[-1]
-            + self._guide.residuals(self.local.values)
-        )
-        bend = Linearization(gram_of(system), lambda: triangle(system.T))
+        bend = _bend(self._guide, self.local.values, trial.values)
         if not bend.is_finite:
             return trial.values
         return Subproblem(trial.values, bend, self.local.scale, self._box).trial(0.2 * trial.length).values
@@ -194,6 +183,13 @@ class Descent:
                 break
             values, there = fix.values, fixed
         return values, there
+
+
+def _bend(sample: Problem, origin: Array, end: Array) -> Linearization:
+    """The linearization at `end`, with the curve's departure from its tangent for residuals."""
+    system = sample.system(end)[0]
+    system[-1] = sample.residuals(origin) + (end - origin).dot(system[:-1]) - system[-1]
+    return Linearization.of_system(system)
 
 
 def _evaporates(here: Linearization, there: Linearization) -> bool:

@@ -64,10 +64,10 @@ class Curve:
 
         Call it with numpy's floating-point warnings off. For `limits` see `Tape.run`.
         """
-        jacobian = self._jacobian if wanted is None else self._compile(tuple(wanted))
+        jacobian = self._jacobian if wanted is None and not limits else self._compile(wanted, limits)
         inputs = self._inputs(values, variables)
         rows = out if out.ndim == 2 else out.transpose(-2, *range(out.ndim - 2), -1)
-        curve = jacobian.fill(rows, inputs, limits)
+        curve = jacobian.fill(rows, inputs)
         if not limits:
             return curve
         np.nan_to_num(out, copy=False, nan=0.0, posinf=0.0, neginf=0.0)
@@ -77,12 +77,13 @@ class Curve:
         free = values.flat if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))[..., None]
         return [*free, *self.held.values(), *map(variables.__getitem__, self.model.variables)]
 
-    def _compile(self, wanted: tuple[str, ...]) -> Jacobian:
-        return jacobian_of(self.expression, wanted, (*self.names, *self.held), self.model.variables)
+    def _compile(self, wanted: Sequence[str] | None, limits: bool) -> Jacobian:
+        names = self.names if wanted is None else tuple(wanted)
+        return jacobian_of(self.expression, names, (*self.names, *self.held), self.model.variables, limits)
 
     @cached_property
     def _jacobian(self) -> Jacobian:
-        return self._compile(self.names)
+        return self._compile(None, False)
 
     @cached_property
     def _value_tape(self) -> Tape:

@@ -20,9 +20,12 @@ class Jacobian:
         wanted: tuple[str, ...],
         parameters: tuple[str, ...],
         variables: tuple[str, ...],
+        limits: bool,
     ) -> None:
+        """For `limits` see `Tape.run`."""
+        self._limits = limits
         expression = _with_signs_on_scalars(expression, variables)
-        lowered = _lowered_powers(expression)
+        lowered = {} if limits else _lowered_powers(expression)
         slopes = _factored(
             [substitute(derivative(expression, name), lowered) for name in wanted], expression, variables
         )
@@ -30,9 +33,9 @@ class Jacobian:
         self._products = [(i, 2 * i, 2 * i + 1) for i, slope in enumerate(slopes) if ONE not in slope]
         self._copies = [(i, 2 * i + (slope[0] is ONE)) for i, slope in enumerate(slopes) if ONE in slope]
 
-    def fill(self, rows: Array, inputs: Sequence[Value], limits: bool) -> Value:
+    def fill(self, rows: Array, inputs: Sequence[Value]) -> Value:
         """Writes each derivative into one of `rows`, and returns the expression's value."""
-        parts = self._tape.run(inputs, limits=limits)
+        parts = self._tape.run(inputs, limits=self._limits)
         for row, factor, rest in self._products:
             np.multiply(parts[factor], parts[rest], rows[row])
         for row, slope in self._copies:
@@ -55,7 +58,7 @@ def _with_signs_on_scalars(expression: Node, variables: tuple[str, ...]) -> Node
 
 
 def _lowered_powers(expression: Node) -> dict[Node, Node]:
-    """u^(n - 1) as u^n/u, since a power costs as much as thirty quotients."""
+    """u^(n - 1) as u^n/u, since a power costs as much as thirty quotients. It is undefined at u = 0."""
     powers = [node for node in ordered([expression]) if node.op == "pow" and node.args[1].names]
     lowered = {node.args[0] ** (node.args[1] - 1): node / node.args[0] for node in powers}
     return {old: new for old, new in lowered.items() if old not in powers}

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitscope.arrays import Array, Mask
-from fitscope.problem.algebra import eigh
+from fitscope.problem.algebra import eigh, gram_of
 
 RANK_TOLERANCE = 1e-14
 """Singular values below this fraction of the largest are rounding error."""
@@ -60,6 +60,11 @@ class Linearization:
         self._squares_fit = not squares or (total < 1e290 and min(squares) > 1e-290)
         if self._squares_fit:
             self.lengths = list(map(math.sqrt, squares))
+
+    @classmethod
+    def of_system(cls, system: Array) -> Linearization:
+        """From the columns of J and then r, as rows."""
+        return cls(gram_of(system), lambda: triangle(system.T))
 
     @classmethod
     def of_root(cls, root: Array) -> Linearization:
@@ -110,9 +115,9 @@ class Linearization:
             return Spectrum(singular, axes.T[::-1], slopes[::-1] / singular)
         return self._spectrum_from_root(scale)
 
-    def bowl(self, scale: Array, condition: float = _CONDITION) -> Bowl:
+    def bowl(self, scale: Array) -> Bowl:
         """The spectrum in the form that a step needs, less the directions that are rounding error."""
-        if bowl := self._bowl_from_gram(scale, condition):
+        if bowl := self._bowl_from_gram(scale, _CONDITION):
             return bowl
         singular, directions, projections = self._spectrum_from_root(scale)
         rank = np.count_nonzero(singular > np.maximum(RANK_TOLERANCE * singular[:1], 1e-100))
@@ -125,12 +130,9 @@ class Linearization:
             return None
         curvatures, axes, slopes = bowl
         give = [1 / curvature for curvature in curvatures]
+        errors = list(map(truediv, map(math.sqrt, (axes * axes).dot(give).tolist()), self.lengths))
         promise = sum(map(mul, map(mul, slopes, give), slopes))
-        return Spread(
-            list(map(truediv, map(math.sqrt, (axes * axes).dot(give).tolist()), self.lengths)),
-            math.sqrt(curvatures[-1] * give[0]),
-            promise,
-        )
+        return Spread(errors, math.sqrt(curvatures[-1] * give[0]), promise)
 
     def _bowl_from_gram(self, scale: Array, condition: float) -> Bowl | None:
         if not (condition and self._squares_fit and self.lengths):
