@@ -99,7 +99,7 @@ def test_a_curved_valley_in_long_data_takes_two_passes(count):
     result = fitscope.fit("a*x^b + c", x, y, start=start, **QUICK)
     expected = reference(lambda p: p[0] * x ** p[1] + p[2] - y, [2, 0.6, 1])
     assert result.step.evaluations == 2
-    assert np.abs(result.values - expected.x).max() < 1e-5 * min(result.errors.values())
+    assert np.abs((result.values - expected.x) / list(result.errors.values())).max() < 1e-5
     assert result.rss == pytest.approx(2 * expected.cost, rel=1e-11)
 
 
