@@ -8,7 +8,7 @@ from fitscope import InputError
 from fitscope.data import Column, Dataset, Table
 from fitscope.errors import Cancelled
 from fitscope.inference.description import chi_square_sentence
-from fitscope.problem import build_problem
+from fitscope.problem import Problem, build_problem
 from fitscope.problem.weighting import Loss, Weighting, Weights
 from fitscope.project.setup import Setup
 
@@ -254,3 +254,23 @@ def test_the_pilot_fit_of_a_run_can_be_cancelled_and_is_not_kept_half_made():
     assert setup.run().finish().params == pytest.approx(
         fitscope.fit(DECAY, X, SPIKED + 0.123, loss="cauchy").params
     )
+
+
+@pytest.mark.parametrize("width", [0.5, 0.001])
+def test_a_robust_search_of_long_data_takes_few_passes_and_keeps_a_narrow_peak(width, monkeypatch):
+    random, x = np.random.default_rng(0), np.linspace(0, 10, 40_000)
+
+    def curve(h, m, s, b, c):
+        return h * np.exp(-(((x - m) / s) ** 2)) + b * x + c
+
+    truth = [3, 6.1, width, 0.2, 1]
+    y = curve(*truth) + random.normal(0, 0.1, len(x))
+    y[::50] += random.normal(0, 0.5, len(x) // 50)
+    sizes, linearize = [], Problem.linearize
+    monkeypatch.setattr(Problem, "linearize", lambda *a: sizes.append(a[0].n_points) or linearize(*a))
+    result = fitscope.fit("h*exp(-((x - m)/s)^2) + b*x + c", x, y, loss="huber", loss_scale=0.3)
+    expected = optimize.least_squares(
+        lambda p: curve(*p) - y, truth, loss="huber", f_scale=0.3, x_scale="jac", ftol=1e-14
+    )
+    assert result.step.rss <= 2 * expected.cost * (1 + 1e-9)
+    assert sizes.count(len(x)) < 25

@@ -7,16 +7,19 @@ parameter is that of e divided by sqrt(1 + g²): the foot's own movement has no 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
-from fitscope.arrays import EPS, Array
+from fitscope.arrays import EPS, Array, Indices
 from fitscope.formula import derivative, evaluate
+from fitscope.formula.tape import Value
 from fitscope.problem.problem import ALL, Problem, Rows
 from fitscope.problem.squares import Squares
 
 _MAX_STEPS = 40
+_Points = EllipsisType | tuple[Indices, ...]
 
 
 class _Feet(NamedTuple):
@@ -66,27 +69,40 @@ class Orthogonal(Squares):
             **variables,
         }
 
-        def probe(shift: Array) -> Array:
-            height, slope, bend = evaluate(nodes, {**known, self.variable: x + shift * x_sigma})
-            slope, bend = slope * x_sigma / sigma, bend * x_sigma * x_sigma / sigma
-            slope, bend = (np.where(np.isfinite(part), part, 0.0) for part in (slope, bend))
-            return np.array(np.broadcast_arrays(shift, (height - y) / sigma, slope, bend))
+        shape = (*values.shape[:-1], len(x))
 
-        state = probe(np.zeros((*values.shape[:-1], len(x))))
-        reach = np.ones(state.shape[1:])
+        def probe(shift: Array, at: _Points) -> Array:
+            def there(part: Value) -> Value:
+                return part if at is ... or not np.ndim(part) else np.broadcast_to(part, shape)[at]
+
+            moved = {name: there(part) for name, part in known.items()}
+            spread, noise = there(x_sigma), there(sigma)
+            moved[self.variable] = moved[self.variable] + shift * spread
+            height, slope, bend = evaluate(nodes, moved)
+            slope, bend = slope * spread / noise, bend * spread * spread / noise
+            slope, bend = (np.where(np.isfinite(part), part, 0.0) for part in (slope, bend))
+            return np.array(np.broadcast_arrays(shift, (height - there(y)) / noise, slope, bend))
+
+        at: _Points = ...
+        state, reach = probe(np.zeros(shape), at), np.ones(shape)
         blur = 4 * EPS * (np.abs(y) / sigma + np.abs(state[2] * x) / np.where(x_sigma > 0, x_sigma, 1.0))
         for _ in range(_MAX_STEPS):
-            shift, miss, slope, bend = state
+            live = (slice(None), ...) if at is ... else (slice(None), *at)
+            shift, miss, slope, bend = now = state[live]
             flat = 1 + slope * slope
-            step = -reach * (shift + miss * slope) / np.maximum(flat + miss * bend, 0.1 * flat)
+            step = -reach[at] * (shift + miss * slope) / np.maximum(flat + miss * bend, 0.1 * flat)
             distance = np.hypot(shift, miss)
-            slack = blur + 1e-12 * distance
-            if not (np.abs(step) * np.sqrt(flat) > slack).any():
+            slack = blur[at] + 1e-12 * distance
+            is_moving = np.abs(step) * np.sqrt(flat) > slack
+            if not (count := np.count_nonzero(is_moving)):
                 break
-            trial = probe(shift + step)
+            trial = probe(shift + step, at)
             closer = np.hypot(trial[0], trial[1]) <= distance + slack
-            state = np.where(closer, trial, state)
-            reach = np.where(closer, np.minimum(2 * reach, 1.0), 0.25 * reach)
+            state[live] = np.where(closer, trial, now)
+            reach[at] = np.where(closer, np.minimum(2 * reach[at], 1.0), 0.25 * reach[at])
+            if count < is_moving.size / 4:
+                # A few points on a sharp bend must not keep all the others stepping.
+                at = np.nonzero(is_moving) if at is ... else tuple(axis[is_moving] for axis in at)
         shift, miss, slope, _ = state
         return _Feet(
             {**variables, self.variable: x + shift * x_sigma},
