@@ -26,12 +26,13 @@ from scipy.optimize import curve_fit, leastsq
 import fitscope
 from fitscope.formula import parse
 from fitscope.formula.tape import Tape
-from speed_cases import CASES
+from speed_cases import CASES, HARDER
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from reference_data import load, problems
 
 QUICK = {"method": "lm", "check": False}
+KINDS = {f"{len(CASES)} common models": CASES, f"{len(HARDER)} harder": HARDER}
 PEER_SCRIPT = """import sys, numpy as np
 from scipy.optimize import curve_fit
 x, y = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1, unpack=True)
@@ -77,23 +78,25 @@ def against_curve_fit(case, count, keywords, rounds):
 
 
 def summed_up(work, target, found):
-    detail = ", ".join(
-        f"{name} {ratio:.1f}{'' if good else ' WORSE'}" for name, (ratio, good) in found.items()
-    )
+    ranked = [f"{ratio:.1f} ({name})" for name, (ratio, _) in sorted(found.items(), key=lambda item: item[1])]
+    detail = f"from {ranked[0]} to {ranked[-1]}"
+    detail += "".join(f"; {name} is WORSE" for name, (_, is_good) in found.items() if not is_good)
     return Row(work, target, f"{geometric_mean(ratio for ratio, _ in found.values()):.1f}x", detail)
 
 
 def long_data():
     for count, target, rounds in ((10_000, "2x", 15), (100_000, "5x", 5), (1_000_000, "10x", 3)):
-        found = {
-            n: against_curve_fit(c, count, {**QUICK, "start": c.start}, rounds) for n, c in CASES.items()
-        }
-        yield summed_up(f"lm against curve_fit, {count:,} points", target, found)
+        for kind, cases in KINDS.items():
+            found = {
+                n: against_curve_fit(c, count, {**QUICK, "start": c.start}, rounds) for n, c in cases.items()
+            }
+            yield summed_up(f"lm against curve_fit, {count:,} points, {kind}", target, found)
 
 
 def no_start():
-    found = {name: against_curve_fit(case, 1_000_000, {}, 2) for name, case in CASES.items()}
-    yield summed_up("no start against curve_fit with one, 1,000,000 points", "1x", found)
+    for kind, cases in KINDS.items():
+        found = {name: against_curve_fit(case, 1_000_000, {}, 2) for name, case in cases.items()}
+        yield summed_up(f"no start against curve_fit with one, 1,000,000 points, {kind}", "1x", found)
 
 
 def nist_problems():
@@ -173,6 +176,48 @@ def many():
     yield summed_up("fit_many against a curve_fit loop, 10,000 curves of 64", "10x", found)
 
 
+def intervals_against_peers(case, count):
+    """The ratios for profiles and for 1,000 resamples, each with whether the two answers agree."""
+    x, y = case.data(count)
+    result = fitscope.fit(case.formula, x, y, start=case.start, **QUICK)
+    best, errors = list(result.params.values()), np.array(list(result.errors.values()))
+    minimizer = lmfit.Minimizer(
+        lambda values: case.function(x, *values.valuesdict().values()) - y,
+        lmfit.create_params(**result.params),
+    )
+    found, curve = minimizer.leastsq(), case.function(x, *best)
+
+    def resampled():
+        random, misses = np.random.default_rng(0), y - curve - np.mean(y - curve)
+        ys = (curve + random.choice(misses, count) for _ in range(1_000))
+        return np.quantile(
+            [curve_fit(case.function, x, each, best)[0] for each in ys], [0.025, 0.975], axis=0
+        ).T
+
+    def agree(ours, theirs, slack):
+        return bool((np.abs(np.subtract(ours, theirs)) <= slack * errors[:, None]).all())
+
+    (ours, theirs), (profiles, ends) = race(
+        result.profile, lambda: lmfit.conf_interval(minimizer, found, sigmas=[0.95]), rounds=2
+    )
+    pairs = [(p.low, p.high) for p in profiles.values()], [(ends[n][0][1], ends[n][2][1]) for n in profiles]
+    profiled = theirs / ours, agree(*pairs, 0.02)
+    (ours, theirs), (drawn, ends) = race(result.bootstrap, resampled, rounds=1)
+    # Chance alone puts the ends of two bootstraps 0.12 errors apart.
+    return profiled, (theirs / ours, agree(list(drawn.intervals.values()), ends, 0.5))
+
+
+def intervals():
+    for count in (100, 3_000):
+        found = {name: intervals_against_peers(case, count) for name, case in CASES.items()}
+        for i, work in enumerate(
+            ("profiles against lmfit.conf_interval", "bootstrap against a curve_fit loop")
+        ):
+            yield summed_up(
+                f"{work}, {count:,} points", "2x", {name: both[i] for name, both in found.items()}
+            )
+
+
 def global_fit():
     case, times = CASES["decay"], []
     for count in (100, 1000):
@@ -223,7 +268,7 @@ def cpu_time():
 
 def main():
     global clock
-    rows = (long_data, nist, many, no_start, nist_search, global_fit, command, memory)
+    rows = (long_data, nist, many, no_start, nist_search, intervals, global_fit, command, memory)
     by_name = {row.__name__: row for row in rows}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(by_name))
