@@ -13,8 +13,8 @@ _CLOSE, _DECISIVE = 4.0, 30.0
 """Differences in AICc."""
 _DECISIVE_A_POINT = 0.45
 """In AICc for each point, which is misses that are a fifth smaller."""
-_LUCK = 3.0
-"""Each extra parameter after the first must gain this beyond its cost: a peak can pick its place."""
+_LUCK = 2.0
+"""Each extra parameter must gain this beyond its cost, since so many models get a try."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,4 +108,4 @@ def _parsimonious(trials: list[Trial]) -> list[Trial]:
 
 def _suffices(simple: Statistics, full: Statistics) -> bool:
     extra = full.n_parameters - simple.n_parameters
-    return extra > 0 and min(simple.aicc - full.aicc, simple.bic - full.bic) <= _LUCK * (extra - 1)
+    return extra > 0 and min(simple.aicc - full.aicc, simple.bic - full.bic) <= _LUCK * extra
