@@ -72,7 +72,9 @@ HARDER = {
     ),
     "power": _case("a*x^b + c", lambda x, a, b, c: a * x**b + c, a=(2, 1.5), b=(0.6, 0.75), c=(1, 1.3)),
     "stretched": _case(
-        "a*exp(-(x/t)^b)", lambda x, a, t, b: a * np.exp(-((x / t) ** b)), a=(2, 2.5), t=(3, 2.3), b=(0.7, 0.9)
+        "a*exp(-(x/t)^b)",
+        lambda x, a, t, b: a * np.exp(-((x / t) ** b)),
+        a=(2, 2.5), t=(3, 2.3), b=(0.7, 0.9)
     ),
     "rational": _case(
         "(a + b*x)/(1 + c*x + d*x^2)",

@@ -256,8 +256,8 @@ def test_the_pilot_fit_of_a_run_can_be_cancelled_and_is_not_kept_half_made():
     )
 
 
-@pytest.mark.parametrize("width", [0.5, 0.001])
-def test_a_robust_search_of_long_data_takes_few_passes_and_keeps_a_narrow_peak(width, monkeypatch):
+@pytest.mark.parametrize(("width", "passes"), [(0.5, 10), (0.001, 40)])
+def test_a_robust_search_of_long_data_takes_few_passes_and_keeps_a_narrow_peak(width, passes, monkeypatch):
     random, x = np.random.default_rng(0), np.linspace(0, 10, 40_000)
 
     def curve(h, m, s, b, c):
@@ -273,4 +273,4 @@ def test_a_robust_search_of_long_data_takes_few_passes_and_keeps_a_narrow_peak(w
         lambda p: curve(*p) - y, truth, loss="huber", f_scale=0.3, x_scale="jac", ftol=1e-14
     )
     assert result.step.rss <= 2 * expected.cost * (1 + 1e-9)
-    assert sizes.count(len(x)) < 25
+    assert sizes.count(len(x)) < passes

@@ -9,19 +9,18 @@ from fitscope.arrays import Array, Indices, scattered
 from fitscope.optimizers.batch import descend
 from fitscope.problem import Problem
 from fitscope.problem.orthogonal import Orthogonal
-from fitscope.problem.robust import TUNING, Pilot, Robust
+from fitscope.problem.robust import PILOT_ROWS, TUNING, Pilot, Robust
 from fitscope.problem.weighting import Loss
 from fitscope.progress import Progress, portion
 from fitscope.search import best_values
 
-_MOST_POINTS = 2_000
 _NORMAL_MEDIAN = 0.6744897501960817
 """The median size of normal noise, in standard deviations."""
 
 
 def pilot_fit(problem: Problem, progress: Progress) -> Pilot:
-    if problem.n_points > _MOST_POINTS:
-        problem = problem.subset(scattered(problem.n_points, _MOST_POINTS))
+    if problem.n_points > PILOT_ROWS:
+        problem = problem.subset(scattered(problem.n_points, PILOT_ROWS))
     curve, misfit = problem.curve, problem.misfit
     x_sigma = misfit.x_sigma[problem.source_rows] if isinstance(misfit, Orthogonal) else None
     arrays = problem.y, problem.sigma, x_sigma, problem.lower, problem.upper, *problem.variables.values()

@@ -17,6 +17,8 @@ from fitscope.problem.squares import Squares, misfit_of
 from fitscope.problem.weighting import Loss
 from fitscope.progress import Progress, unwatched
 
+PILOT_ROWS = 2_000
+"""The pilot fit of longer data is made on a sample."""
 TUNING = {Loss.HUBER: 1.345, Loss.SOFT_L1: 1.287, Loss.CAUCHY: 2.385}
 """The scale, in standard deviations, at which each loss is 95% efficient on normal noise."""
 

@@ -3,34 +3,27 @@
 import math
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
-from fitscope.arrays import Array, scattered, thinned
+from fitscope.arrays import Array, thinned
 from fitscope.errors import InputError
 from fitscope.optimizers.method import Point
 from fitscope.problem import Problem
-from fitscope.problem.robust import Robust
+from fitscope.problem.robust import PILOT_ROWS, Robust
 from fitscope.search.canonical import Taste
 from fitscope.search.domain import find_undefined, undefined_rows
 from fitscope.search.exploration import Exploration
+from fitscope.search.final import Final
 from fitscope.search.kinks import walk_kinks
 from fitscope.search.layout import Layout
 from fitscope.search.polish import polish, refined
-from fitscope.search.races import RESOLUTION, SAME
 from fitscope.search.recast import SEARCHABLE, centre_polynomials
 from fitscope.search.sample import sample_of
 from fitscope.search.waves import Waves
 
 _SHOWN = 24
 _LONG = 10_000
-_SCREENED = 4_000
-"""The rows on which finalists first meet a loss other than least squares."""
-_BY_CHANCE = 30
-"""The most by which noise can put the true minimum above another, in chi-square."""
-_TRIAL_STEPS = 100
-"""How far each finalist descends on all of the data before they are compared."""
 
 
 class Hunt:
@@ -118,48 +111,18 @@ class Hunt:
         best = yield from self._chosen(
             np.array([*finalists, self._start, *([] if pilot is None else [pilot])])
         )
-        if pilot is not None and problem.rss(best) > 0.9 * problem.rss(pilot):
+        is_as_piloted = pilot is not None and problem.rss(best) > 0.9 * problem.rss(pilot)
+        if is_as_piloted and problem.n_points <= PILOT_ROWS:
             return best[None]
-        exploration = self._exploration(self._stand_in(best))
+        # A pilot of long data can miss a narrow peak, and its weights then hide the peak as outliers.
+        exploration = self._exploration(self._stand_in(None if is_as_piloted else best))
         yield from self._shown(exploration.run(best))
         return np.array([best, *exploration.races.elite[:3]])
 
     def _chosen(self, finalists: Array) -> Generator[Point, None, Array]:
-        """The finalist that does best on all of the data; of equals, the first."""
-        if len(finalists) > 1 and self._problem.misfit is not None and self._problem.n_points > 2 * _SCREENED:
-            finalists = yield from self._contenders(finalists)
-        if len(finalists) < 2:
-            return finalists[0] if len(finalists) else np.full(len(self._start), math.nan)
-        problem = self._problem
-        ends, rss = yield from self._descended(problem, finalists)
-        scores = np.fmin(self._waves.handicapped(ends, rss, problem.n_points), np.inf)
-        return np.asarray(ends[np.argmax(scores <= scores.min() * (1 + 1e-9))])
-
-    def _contenders(self, finalists: Array) -> Generator[Point, None, Array]:
-        """One finalist for each minimum that a sample of the rows cannot rule out under the true loss."""
-        sample = self._problem.subset(scattered(self._problem.n_points, _SCREENED))
-        ends, rss = yield from self._descended(sample, finalists)
-        repeats = np.tril(np.isclose(rss[:, None], rss, rtol=SAME, atol=0.0), -1).any(axis=1)
-        # The first came from all of the data, and may hold a feature too narrow for the sample.
-        ends[0] = finalists[0]
-        return np.asarray(ends[~repeats & (rss <= rss.min() * (1 + _BY_CHANCE / _SCREENED))])
-
-    def _descended(self, problem: Problem, finalists: Array) -> Generator[Point, None, tuple[Array, Array]]:
-        """Where each finalist gets to, and its loss there. One that cannot catch up is not followed far."""
-        ends, losses = finalists.copy(), np.full(len(finalists), math.inf)
-        for i, values in enumerate(finalists):
-            for count, point in enumerate(islice(polish(problem, values), _TRIAL_STEPS)):
-                rss = float(np.fmin(point.rss or 0.0, math.inf))
-                ends[i], fall, losses[i] = point.values, losses[i] - rss, rss
-                if problem is not self._problem or problem.n_points > _LONG or count % 20 == 19:
-                    yield from self._shown([ends])
-                is_over = rss - 25 * fall > losses.min() or fall < 1e-4 * rss / problem.n_points
-                if is_over and rss > (RESOLUTION * problem.data_norm) ** 2:
-                    break
-            if losses.min() <= (1e-14 * problem.data_norm) ** 2:
-                break
-            yield from self._shown([ends])
-        return ends, losses
+        if not len(finalists):
+            return np.full(len(self._start), math.nan)
+        return (yield from Final(self._problem, self._waves, self._shown).winner(finalists))
 
     def _rescued(self, values: Array) -> Generator[Point, None, Array]:
         """Where the stand-in's best is outside the true domain: a search on the rows that object."""
