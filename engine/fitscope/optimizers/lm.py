@@ -213,7 +213,7 @@ def _learnt(curvature: Array | None, before: Subproblem, after: Subproblem) -> A
     along = float(surprise.dot(step))
     if not abs(along) > 1e-8 * float(expected.dot(step)):
         return curvature
-    return np.add(curvature, surprise[:, None] * (surprise / along))
+    return np.asarray(curvature + surprise[:, None] * (surprise / along))
 
 
 METHOD = Method(

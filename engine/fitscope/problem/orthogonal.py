@@ -7,7 +7,6 @@ parameter is that of e divided by sqrt(1 + g²): the foot's own movement has no 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,8 @@ from fitscope.problem.problem import ALL, Problem, Rows
 from fitscope.problem.squares import Squares
 
 _MAX_STEPS = 40
-_Points = EllipsisType | tuple[Indices, ...]
+_Points = tuple[Indices, ...]
+"""An index of the points still moving. The empty one takes all."""
 
 
 class _Feet(NamedTuple):
@@ -73,7 +73,7 @@ class Orthogonal(Squares):
 
         def probe(shift: Array, at: _Points) -> Array:
             def there(part: Value) -> Value:
-                return part if at is ... or not np.ndim(part) else np.broadcast_to(part, shape)[at]
+                return np.broadcast_to(part, shape)[at] if at and np.ndim(part) else part
 
             moved = {name: there(part) for name, part in known.items()}
             spread, noise = there(x_sigma), there(sigma)
@@ -83,11 +83,11 @@ class Orthogonal(Squares):
             slope, bend = (np.where(np.isfinite(part), part, 0.0) for part in (slope, bend))
             return np.array(np.broadcast_arrays(shift, (height - there(y)) / noise, slope, bend))
 
-        at: _Points = ...
+        at: _Points = ()
         state, reach = probe(np.zeros(shape), at), np.ones(shape)
         blur = 4 * EPS * (np.abs(y) / sigma + np.abs(state[2] * x) / np.where(x_sigma > 0, x_sigma, 1.0))
         for _ in range(_MAX_STEPS):
-            live = (slice(None), ...) if at is ... else (slice(None), *at)
+            live = (slice(None), *at)
             shift, miss, slope, bend = now = state[live]
             flat = 1 + slope * slope
             step = -reach[at] * (shift + miss * slope) / np.maximum(flat + miss * bend, 0.1 * flat)
@@ -102,7 +102,7 @@ class Orthogonal(Squares):
             reach[at] = np.where(closer, np.minimum(2 * reach[at], 1.0), 0.25 * reach[at])
             if count < is_moving.size / 4:
                 # A few points on a sharp bend must not keep all the others stepping.
-                at = np.nonzero(is_moving) if at is ... else tuple(axis[is_moving] for axis in at)
+                at = tuple(axis[is_moving] for axis in at) or np.nonzero(is_moving)
         shift, miss, slope, _ = state
         return _Feet(
             {**variables, self.variable: x + shift * x_sigma},
