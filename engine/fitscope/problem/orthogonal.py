@@ -87,7 +87,7 @@ class Orthogonal(Squares):
         state, reach = probe(np.zeros(shape), at), np.ones(shape)
         blur = 4 * EPS * (np.abs(y) / sigma + np.abs(state[2] * x) / np.where(x_sigma > 0, x_sigma, 1.0))
         for _ in range(_MAX_STEPS):
-            live = (slice(None), *at)
+            live: tuple[slice | Indices, ...] = (slice(None), *at)
             shift, miss, slope, bend = now = state[live]
             flat = 1 + slope * slope
             step = -reach[at] * (shift + miss * slope) / np.maximum(flat + miss * bend, 0.1 * flat)
