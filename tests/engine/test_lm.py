@@ -103,6 +103,16 @@ def test_a_curved_valley_in_long_data_takes_two_passes(count):
     assert result.rss == pytest.approx(2 * expected.cost, rel=1e-11)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_every_step_on_long_noisy_data_reports_its_own_loss(seed):
+    x = np.linspace(0.1, 20, 7_000)
+    y = 2 * x**0.6 + 1 + noise(len(x), 2.6, seed)
+    steps = list(fitscope.steps("a*x^b + c", x, y, start={"a": 2.5, "b": 0.45, "c": 0}, **QUICK))
+    losses = [np.sum((a * x**b + c - y) ** 2) for a, b, c in (step.values for step in steps)]
+    assert [step.rss for step in steps] == pytest.approx(losses, rel=1e-9)
+    assert losses[-1] <= 2 * reference(lambda p: p[0] * x ** p[1] + p[2] - y, [2, 0.6, 1]).cost * (1 + 1e-12)
+
+
 def test_the_answer_does_not_depend_on_the_number_of_cores(monkeypatch):
     x, y = decay(487_654)
     problem, values, found = build_problem(DECAY, x, y), np.array([3, 0.7, 0.5]), []

@@ -63,13 +63,14 @@ class Descent:
         self._vetoes, self._idle_steps = _VETOES, 0
         self._move_to(start, here)
         self._radius = max(self._size, math.sqrt(here.rss))
+        self._safe_length = 1e-3 * self._scatter
+        """Along a flat valley, a step that promises little can still be too long to take unseen."""
 
     def points(self) -> Points:
         while not (reason := self.reason_to_stop()):
-            if self._is_one_step_away():
-                values = self._trial(math.inf).values
-                last = self.local.here.shifted(values - self.local.values)
-                yield Point(values, last.rss, last)
+            if self._is_one_step_away() and (trial := self._trial(math.inf)).length <= self._safe_length:
+                last = self.local.here.shifted(trial.values - self.local.values)
+                yield Point(trial.values, last.rss, last)
                 return "A further step would change no parameter noticeably."
             if not self.step():
                 return "No step, however short, lowers the loss any further."
@@ -131,6 +132,7 @@ class Descent:
         is_idle = trial.length < self.full.length / 2 and here.rss - there.rss < 1e-4 * self._scatter**2
         self._idle_steps = self._idle_steps + 1 if is_idle else 0
         self._move_to(values, there)
+        self._safe_length = max(0.1 * trial.length, 1e-3 * self._scatter)
         self._rate = min(1.0, self.local.reachable / local.reachable)
         is_near = 100 * blur < local.reachable < 0.1 * math.sqrt(here.rss)
         is_slow = self._rate > 0.02 or self._curvature is not None
@@ -156,7 +158,7 @@ class Descent:
         there = self._objective.linearize(values)
         goal = here.rss - 0.75 * trial.promised
         if there.rss > goal + noise and trial.promised > 100 * noise:
-            values, there = self._corrected(trial, there, goal)
+            values, there = self._corrected(values, there, trial.length, goal)
         fall = here.rss - there.rss
         if abs(fall) <= noise:
             # The loss no longer resolves progress, but its slopes at both ends still do.
@@ -166,16 +168,17 @@ class Descent:
         is_measured = trial.promised > 0 and math.isfinite(fall) and not there.has_overflowed
         return values, there, fall / trial.promised if is_measured else -math.inf
 
-    def _corrected(self, trial: Trial, there: Linearization, goal: float) -> tuple[Array, Linearization]:
+    def _corrected(
+        self, values: Array, there: Linearization, length: float, goal: float
+    ) -> tuple[Array, Linearization]:
         """The trial point, after short steps from it for as long as they promise to reach `goal`."""
-        values = trial.values
         # A step that doubles a parameter or changes its sign may have left the valley for another.
         if _relative_change(self._floats, values) > 1:
             return values, there
         for _ in range(_CORRECTIONS):
             if there.rss <= goal or not there.is_finite:
                 break
-            fix = Subproblem(values, there, self.local.scale, self._box).trial(0.2 * trial.length)
+            fix = Subproblem(values, there, self.local.scale, self._box).trial(0.2 * length)
             if not there.rss - fix.promised < goal:
                 break
             fixed = self._objective.linearize(fix.values)
