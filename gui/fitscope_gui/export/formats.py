@@ -5,7 +5,7 @@ import io
 from dataclasses import replace
 
 from PIL import Image
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
     QPageLayout,
@@ -138,10 +138,9 @@ def report_pdf(subject: Subject) -> bytes:
 
 def _typeset(markup: str, writer: QPdfWriter, page: QSizeF, progress: Progress) -> QTextDocument:
     """Laid out in pages, with each table that fits on one kept whole, under its heading."""
-    text, blank = (
-        QTextDocument(documentMargin=0, useDesignMetrics=True),
-        QImage(1, 1, QImage.Format.Format_ARGB32),
-    )
+    QEventLoop()  # gives this thread an event dispatcher, without which the layout's timers print warnings
+    text = QTextDocument(documentMargin=0, useDesignMetrics=True)
+    blank = QImage(1, 1, QImage.Format.Format_ARGB32)
     blank.fill(Qt.GlobalColor.transparent)
     text.addResource(QTextDocument.ResourceType.ImageResource, QUrl("blank"), blank)
     layout = text.documentLayout()
