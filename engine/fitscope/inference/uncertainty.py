@@ -74,8 +74,9 @@ class Uncertainty:
 
     def _without_vanished_terms(self, plain: Problem, local: Linearization) -> Linearization:
         """An amplitude that is only rounding error is zero, and then nothing else in its term is known."""
-        effects = map(abs, map(mul, self._values.tolist(), local.lengths))
-        if not any(faint := list(map((_ROUNDING_MARGIN * self.scatter.rounding).__gt__, effects))):
+        least = _ROUNDING_MARGIN * self.scatter.rounding
+        faint = [abs(effect) < least for effect in map(mul, self._values.tolist(), local.lengths)]
+        if not any(faint):
             return local
         curve = plain.curve
         vanished = [
@@ -119,7 +120,8 @@ class Uncertainty:
             unit = self._spread.errors
         else:
             unit = list(map(truediv, _lengths(self._frame.axes.T).tolist(), self._frame.scale.tolist()))
-        return np.array(list(map(math.sqrt(self.variances.parameters).__mul__, unit)))
+        noise = math.sqrt(self.variances.parameters)
+        return np.array([noise * error for error in unit])
 
     def _are_the_parameters(self, expressions: Sequence[Node]) -> bool:
         return tuple([node.name for node in expressions]) == self._problem.names

@@ -10,7 +10,7 @@ as promised and shrinks when it does not. Two additions cure the method's two sl
 """
 
 import math
-from operator import lt, mul, sub, truediv
+from operator import lt, mul
 
 import numpy as np
 
@@ -47,7 +47,10 @@ def levenberg_marquardt(
 
 
 class Descent:
-    """The method's state: `local` is where it stands, and `full` is the undamped step from there."""
+    """The method's state: `local` is where it stands, and `full` is the undamped step from there.
+
+    It keeps its small vectors as Python floats, which at these sizes are faster than arrays.
+    """
 
     def __init__(
         self, objective: Objective, start: Array, here: Linearization, guide: Problem | None = None
@@ -78,14 +81,9 @@ class Descent:
         return reason
 
     def _move_to(self, values: Array, here: Linearization) -> None:
-        # Python floats: at these sizes they are faster than arrays.
-        self._scale = scale = [
-            new if new > old else old if old < _SCALE_MEMORY * new else _SCALE_MEMORY * new
-            for old, new in zip(self._scale, here.lengths, strict=True)
-        ]
-        self.local = Subproblem(
-            values, here, np.array([s or 1.0 for s in scale] if 0 in scale else scale), self._box
-        )
+        self._scale = scale = list(map(_remembered, self._scale, here.lengths))
+        positive = np.array([s or 1.0 for s in scale] if 0.0 in scale else scale)
+        self.local = Subproblem(values, here, positive, self._box)
         self.full = self.local.trial(math.inf)
         self._floats = floats = values.tolist()
         self._size = math.hypot(*map(mul, here.lengths, floats))
@@ -136,7 +134,8 @@ class Descent:
         self._rate = min(1.0, self.local.reachable / local.reachable)
         is_near = 100 * blur < local.reachable < 0.1 * math.sqrt(here.rss)
         is_slow = self._rate > 0.02 or self._curvature is not None
-        self._curvature = _learnt(self._curvature, local, self.local) if is_near and is_slow else None
+        is_learning = is_near and is_slow and self._change > _DIGITS
+        self._curvature = _learnt(self._curvature, local, self.local) if is_learning else None
         return True
 
     def _trial(self, radius: float) -> Trial:
@@ -188,6 +187,11 @@ class Descent:
         return values, there
 
 
+def _remembered(old: float, new: float) -> float:
+    """A column's scale, from the last one and its present length."""
+    return new if new > old else old if old < _SCALE_MEMORY * new else _SCALE_MEMORY * new
+
+
 def _bend(sample: Problem, origin: Array, end: Array) -> Linearization:
     """The linearization at `end`, with the curve's departure from its tangent for residuals."""
     system = sample.system(end)[0]
@@ -198,13 +202,16 @@ def _bend(sample: Problem, origin: Array, end: Array) -> Linearization:
 def _evaporates(here: Linearization, there: Linearization) -> bool:
     """Whether a step throws a parameter onto a plateau, where it has lost its effect and cannot return."""
     least = 1e-3 * math.sqrt(there.rss / here.rss)
-    return any(map(lt, there.lengths, map(least.__mul__, here.lengths)))
+    return any(map(lt, there.lengths, [least * length for length in here.lengths]))
 
 
 def _relative_change(old: list[float], new: Array) -> float:
     """The largest move of a parameter, as a fraction of its size."""
-    sizes = [value or 1e-300 for value in old] if 0 in old else old
-    return float(max(map(abs, map(truediv, map(sub, new.tolist(), old), sizes)))) if old else 0.0
+    largest = 0.0
+    for i, value in enumerate(new.tolist()):
+        if (change := abs((value - old[i]) / (old[i] or 1e-300))) > largest:
+            largest = change
+    return largest
 
 
 def _learnt(curvature: Array | None, before: Subproblem, after: Subproblem) -> Array:
@@ -216,7 +223,7 @@ def _learnt(curvature: Array | None, before: Subproblem, after: Subproblem) -> A
     along = float(surprise.dot(step))
     if not abs(along) > 1e-8 * float(expected.dot(step)):
         return curvature
-    return np.asarray(curvature + surprise[:, None] * (surprise / along))
+    return np.asarray(curvature + surprise[:, None].dot(surprise[None] / along))
 
 
 METHOD = Method(

@@ -92,7 +92,7 @@ class Subproblem:
         for _ in range(50):
             slope = math.hypot(*map(truediv, parts, map(math.sqrt, stiffness))) / length
             damping = (length / radius - 1) / slope / slope if slope else math.inf
-            stiffness = list(map(damping.__add__, stiffness))
+            stiffness = [each + damping for each in stiffness]
             parts = list(map(truediv, self._slopes, stiffness))
             if (length := math.hypot(*parts)) <= 1.1 * radius:
                 break

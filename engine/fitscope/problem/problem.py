@@ -184,10 +184,11 @@ class Problem:
         count = self.n_points if rows is None else len(rows)
         return float(last[-1]) / (2 * count), last[:-1] / count
 
+    @np.errstate(all="ignore")
     def linearize(self, values: Array, wanted: Sequence[str] | None = None) -> Linearization:
         if self.n_points <= BLOCK_ROWS:
-            system, gram = self.system(values, ALL, wanted)
-            return Linearization(gram, lambda: triangle(system.T))
+            local = Linearization.of_system(self._system(values, ALL, wanted, False))
+            return local if local.is_finite else Linearization.of_system(self.system(values, ALL, wanted)[0])
 
         def factorize() -> Array:
             parts = [triangle(self.system(values, rows, wanted)[0].T) for rows in self.blocks()]

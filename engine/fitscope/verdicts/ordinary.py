@@ -15,7 +15,7 @@ _CONDITION = 1e5
 def has_settled_freely(site: Site, start: Array) -> bool:
     """Whether every parameter has moved. A descent ends on a saddle only where symmetry held one still."""
     moves = map(mul, map(sub, site.values.tolist(), start.tolist()), site.local.lengths)
-    return all(map((1e-6 * math.sqrt(abs(site.rss))).__lt__, map(abs, moves)))
+    return min(map(abs, moves), default=math.inf) > 1e-6 * math.sqrt(abs(site.rss))
 
 
 def is_ordinary_minimum(site: Site) -> bool:

@@ -68,7 +68,7 @@ class Site:
             sizes = np.abs(y - np.median(y)) / (1.0 if problem.sigma is None else problem.sigma[rows])
             misses = np.minimum(sizes, 10 * np.quantile(sizes, 0.75) or np.inf)
         elif problem.sigma is None:
-            misses = y - y.sum() / len(y)
+            misses = y - np.add.reduce(y) / len(y)
         else:
             weights = (problem.sigma[rows].min() / problem.sigma[rows]) ** 2
             misses = (y - y @ weights / weights.sum()) / problem.sigma[rows]
