@@ -25,14 +25,16 @@ def call(*command: str, cwd: Path | None = None) -> None:
 
 def set_up(extra: str) -> None:
     """Installs the project with one of its extras, unless that is done and nothing has changed."""
+    made_for = HOME / f"python-{sys.version_info.major}.{sys.version_info.minor}"
+    if not made_for.exists():
+        # Debian's Python cannot put pip into an environment, so the pip that is here fills it.
+        venv.create(HOME, clear=True, symlinks=os.name != "nt")
+        made_for.touch()
     stamp = HOME / f"installed-{extra or 'app'}"
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing into {HOME}. This takes a minute or two, once.", flush=True)
-    if not Path(PYTHON).exists():
-        # Debian's Python cannot put pip into an environment, so the pip that is here fills it.
-        venv.create(HOME, symlinks=os.name != "nt")
     project = f".[{extra}]" if extra else "."
     call(
         sys.executable, "-m", "pip", "--python", PYTHON, "install", "--quiet", "--editable", project, cwd=ROOT
@@ -42,8 +44,8 @@ def set_up(extra: str) -> None:
 
 
 def main(args: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Fitscope needs Python 3.11 or newer.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("Fitscope needs Python 3.15 or newer.")
     if args[:1] == ["test"]:
         set_up("test")
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -1,20 +1,52 @@
 """Fit curves with no starting values, see every step, and get an honest verdict."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Lazy, since the window and the command import this package for a few of its modules.
+lazy from fitscope.api import fit, steps
+lazy from fitscope.data import Table, read_table
+lazy from fitscope.errors import InputError
+lazy from fitscope.examples import EXAMPLES
+lazy from fitscope.export.registry import export_file, export_text
+lazy from fitscope.library import (
+    compare,
+    components,
+    f_test,
+    find_model,
+    models,
+    remove_model,
+    save_model,
+    suggest,
+)
+lazy from fitscope.many.api import fit_many
+lazy from fitscope.many.results import ManyResult
+lazy from fitscope.project.file import open_project, save_project
+lazy from fitscope.project.recording import record_fit
+lazy from fitscope.result import Result
+lazy from fitscope.step import Step
+lazy from fitscope.verdicts.verdict import Verdict
 
-if TYPE_CHECKING:
-    from fitscope.public import *  # noqa: F403
-else:
-    # Loaded on first use, since the window and the command import this package for a few of its modules.
-
-    def __getattr__(name: str) -> object:
-        if name == "__all__" or not name.startswith("_"):
-            public = import_module("fitscope.public")
-            globals().update({each: getattr(public, each) for each in ("__all__", *public.__all__)})
-        if name not in globals():
-            raise AttributeError(f"module 'fitscope' has no attribute {name!r}")
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return list(__getattr__("__all__"))
+__all__ = [
+    "EXAMPLES",
+    "InputError",
+    "ManyResult",
+    "Result",
+    "Step",
+    "Table",
+    "Verdict",
+    "compare",
+    "components",
+    "export_file",
+    "export_text",
+    "f_test",
+    "find_model",
+    "fit",
+    "fit_many",
+    "models",
+    "open_project",
+    "read_table",
+    "record_fit",
+    "remove_model",
+    "save_model",
+    "save_project",
+    "steps",
+    "suggest",
+]

@@ -29,7 +29,8 @@ def to_axis(values: ArrayLike, log: bool) -> Array:
 
 def from_axis(positions: ArrayLike, log: bool) -> Array:
     with np.errstate(all="ignore"):
-        return np.asarray(np.power(10.0, positions) if log else positions, dtype=np.float64)
+        places = np.asarray(positions, dtype=np.float64)
+        return np.asarray(10.0**places) if log else places
 
 
 def extent(columns: Iterable[Array], log: bool = False, margin: float = 0.05) -> Span:
@@ -136,7 +137,7 @@ class Viewport:
         if total <= MAX_DOTS:
             u, v = np.concatenate(few, axis=1)
             return Cloud(u, v)
-        shade = 120 + 135 * np.log(np.maximum(counts, 1)) / math.log(max(counts.max(), 2))
+        shade = 120 + 135 * np.log(np.maximum(counts, 1)) / math.log(max(int(counts.max()), 2))
         opacity = np.where(counts > 0, shade, 0).astype(np.uint8).reshape(rows, columns)
         return Cloud(np.empty(0), np.empty(0), opacity)
 

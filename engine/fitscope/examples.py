@@ -40,8 +40,8 @@ class Example:
 
 def _generate(data: Mapping[str, Any]) -> Dataset:
     # Rounded, so that the table shows 5.1 and not 5.1000000000000005.
-    spaced, digits = (np.geomspace, 3) if data.get("log_x") else (np.linspace, 14)
-    x = _rounded(spaced(*data["x"]).tolist(), digits)
+    places, digits = (np.geomspace(*data["x"]), 3) if data.get("log_x") else (np.linspace(*data["x"]), 14)
+    x = _rounded(places.tolist(), digits)
     (y,) = evaluate([parse(data["curve"]).expression], {"x": np.array(x)})
     if "noise" in data:
         y = _rounded(np.random.default_rng(data["seed"]).normal(y, data["noise"]).tolist(), 5)

@@ -3,9 +3,15 @@
 from importlib import import_module
 
 from fitscope.progress import Progress
+lazy from fitscope.library import meanings_of
 
 _LATE = (
-    "fitscope.public",
+    "fitscope.api",
+    "fitscope.data.text",
+    "fitscope.data.workbook",
+    "fitscope.export.registry",
+    "fitscope.many.api",
+    "fitscope.project.file",
     "fitscope.landscape.plan",
     "fitscope.export.film",
     "chardet",
@@ -15,8 +21,6 @@ _LATE = (
 
 
 def preload(progress: Progress) -> None:
-    from fitscope.library import meanings_of
-
     for index, name in enumerate(_LATE):
         progress(index / len(_LATE))
         import_module(name)

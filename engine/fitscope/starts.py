@@ -9,6 +9,7 @@ from fitscope.arrays import Array
 from fitscope.options import DEFAULT_SEED
 from fitscope.problem import Problem
 from fitscope.progress import Progress, unwatched
+lazy from fitscope.search import guess
 
 _DRAWS = 100
 
@@ -30,8 +31,6 @@ class Start:
 
 
 def _guessed(problem: Problem, seed: int, progress: Progress) -> Array:
-    from fitscope.search import guess
-
     return guess(problem, {}, seed, progress)
 
 

@@ -1,19 +1,14 @@
 """Spreads independent pieces of work over the cores, or over an executor, where that pays."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+lazy import multiprocessing
+lazy from concurrent.futures import Executor, Future, wait
+
+lazy import loky
 
 from fitscope.progress import Progress, portion, unwatched
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor, Future
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 TRIAL_SECONDS = 0.3
 """Work starts in this process, for long enough to tell how much remains."""
@@ -23,7 +18,7 @@ _MOST_TASKS = 1_000
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def each(
+def each[Item, Answer](
     work: Callable[[Item, Progress], Answer],
     items: Sequence[Item],
     executor: Executor | None,
@@ -51,19 +46,13 @@ def each(
 
 
 def _can_start_processes() -> bool:
-    import multiprocessing
-
-    import loky
-
     return bool(loky.cpu_count() > 1) and not multiprocessing.current_process().daemon
 
 
-def _on_all_cores(
+def _on_all_cores[Item, Answer](
     work: Callable[[Item, Progress], Answer], items: Sequence[Item], size: int, progress: Progress
 ) -> list[Answer]:
     # loky's workers neither fork this process nor import its main script, so any caller is safe.
-    import loky
-
     # A pool of its own, so that cancelling this work cannot break another thread's.
     pool = loky.ProcessPoolExecutor(min(loky.cpu_count(), math.ceil(len(items) / size)), env=_ONE_THREAD)
     try:
@@ -75,15 +64,13 @@ def _on_all_cores(
             pipe.close()
 
 
-def _submit(
+def _submit[Item, Answer](
     work: Callable[[Item, Progress], Answer], items: Sequence[Item], executor: Executor, size: int
 ) -> list[Future[list[Answer]]]:
     return [executor.submit(_task, work, items[i : i + size]) for i in range(0, len(items), size)]
 
 
-def _gather(tasks: list[Future[list[Answer]]], progress: Progress) -> list[Answer]:
-    from concurrent.futures import wait
-
+def _gather[Answer](tasks: list[Future[list[Answer]]], progress: Progress) -> list[Answer]:
     waiting = set(tasks)
     while waiting:
         progress(1 - len(waiting) / len(tasks))
@@ -91,5 +78,5 @@ def _gather(tasks: list[Future[list[Answer]]], progress: Progress) -> list[Answe
     return [answer for task in tasks for answer in task.result()]
 
 
-def _task(work: Callable[[Item, Progress], Answer], items: Sequence[Item]) -> list[Answer]:
+def _task[Item, Answer](work: Callable[[Item, Progress], Answer], items: Sequence[Item]) -> list[Answer]:
     return [work(item, unwatched) for item in items]

@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+lazy from pyqtgraph.util.garbage_collector import GarbageCollector
 
 from fitscope.project.document import Document
 from fitscope.project.setup import Setup
@@ -20,8 +21,6 @@ _IDLE_MS = 250
 
 def prepare(app: QApplication) -> None:
     """Sets up what all windows of the process share."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
     if app.applicationName() != "Fitscope":
         app.setOrganizationName("Fitscope")
         app.setApplicationName("Fitscope")

@@ -4,13 +4,14 @@ import argparse
 import gc
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fitscope.errors import InputError
 from fitscope_gui.system import why_qt_cannot_start
-
-if TYPE_CHECKING:
-    from fitscope.project.setup import Setup
+lazy from fitscope.cli.values import parse_parameters
+lazy from fitscope.library import model_meant_by
+lazy from fitscope.options import AUTO, Options
+lazy from fitscope.project.setup import Setup
+lazy from fitscope_gui.app import show_window
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -29,21 +30,12 @@ def main(argv: list[str] | None = None) -> int:
     if obstacle := why_qt_cannot_start():
         print(obstacle, file=sys.stderr)
         return 1
-    from fitscope_gui.app import show_window
-
     return show_window(args.file, setup)
 
 
-def _setup(args: argparse.Namespace) -> "Setup":
-    from fitscope.cli.values import parse_parameters
-    from fitscope.options import AUTO, Options
-    from fitscope.project.setup import Setup
-
+def _setup(args: argparse.Namespace) -> Setup:
     starts = parse_parameters(start=args.start)
     setup = Setup(formula=args.model, not_columns=frozenset(starts), options=Options(args.method or AUTO))
-    if args.model:
-        from fitscope.library import model_meant_by
-
-        if model := model_meant_by(args.model):
-            setup = model.applied_to(setup)
+    if args.model and (model := model_meant_by(args.model)):
+        setup = model.applied_to(setup)
     return setup.starting_at({name: parameter.start for name, parameter in starts.items()})

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
+lazy from fitscope.cli.command import run_command
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Imported late, since the window's launcher shares `values` and needs none of the rest.
-    from fitscope.cli.command import run_command
-
     return run_command(argv)

@@ -18,6 +18,7 @@ from fitscope.project.recording import record
 from fitscope.project.setup import Setup
 from fitscope.result import Result
 from fitscope.words import aligned
+lazy from fitscope.library.suggestions import suggest_for
 
 _FINDINGS = ("stats", "profile", "bootstrap", "derive", "y_at", "x_at")
 _OTHER_EXTRAS = ("components", "suggest", "export", "save")
@@ -48,8 +49,6 @@ def _report(arguments: Namespace, setup: Setup, progress: Progress) -> Report:
     facts: Record = {}
     lines: list[str] = []
     if arguments.suggest:
-        from fitscope.library.suggestions import suggest_for
-
         suggestions = suggest_for(setup, portion(progress, 0, 0.9))
         facts["suggestions"] = library.suggestions_data(suggestions)
         lines += [*library.suggestions_text(suggestions).splitlines(), ""]

@@ -1,8 +1,7 @@
 """The fast reading of long text, by polars, which leaves the interpreter free for the window."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import polars as pl
 
 from fitscope.arrays import Array
 from fitscope.data.cells import (
@@ -20,9 +19,6 @@ from fitscope.data.grid import Piece
 from fitscope.data.splitting import SPACE
 from fitscope.data.times import MONTH
 
-if TYPE_CHECKING:
-    import polars as pl
-
 _BINDING = rf'(?i)^(?:{MONTH}|[ap]m|#)$|["\s]'
 
 
@@ -33,8 +29,6 @@ def read_bulk(
 
     `points` says that the decimal mark is known to be a point, so that polars may read fractions too.
     """
-    import polars as pl
-
     if not separator.isascii():
         return None
     data = _single_spaced(text.encode()) if separator == SPACE else text.encode()
@@ -62,7 +56,7 @@ def _regular(codes: Codes) -> bool:
     return bool(((filled == filled[:, :1]) | ~filled[0]).all())
 
 
-def _are_lone_words(frame: "pl.DataFrame", codes: Codes) -> bool:
+def _are_lone_words(frame: pl.DataFrame, codes: Codes) -> bool:
     """Whether no label goes on in the next cell, starts a comment or is part of a date or a time."""
     is_text = codes == TEXT
     words = (frame.to_series(int(i)).filter(is_text[i]).unique() for i in np.flatnonzero(is_text.any(axis=1)))
@@ -76,7 +70,7 @@ def _single_spaced(data: bytes) -> bytes:
     return (characters if kept.all() else characters[kept]).tobytes()
 
 
-def _numbers(series: "pl.Series") -> tuple[Codes, Array]:
+def _numbers(series: pl.Series) -> tuple[Codes, Array]:
     values = series.to_numpy().astype(np.float64, copy=False)
     codes = np.full(len(values), POINT if series.dtype.is_float() else PLAIN, dtype=np.uint8)
     codes[np.isnan(values)] = MISSING
@@ -85,9 +79,7 @@ def _numbers(series: "pl.Series") -> tuple[Codes, Array]:
     return codes, values
 
 
-def _texts(series: "pl.Series", strings: dict[str, int]) -> tuple[Codes, Array]:
-    import polars as pl
-
+def _texts(series: pl.Series, strings: dict[str, int]) -> tuple[Codes, Array]:
     cells = series.fill_null("").str.strip_chars()
     values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy(writable=True)
     codes = np.full(len(values), PLAIN, dtype=np.uint8)

@@ -45,7 +45,7 @@ class Dataset:
         return hash((self.table, self.x, self.y))
 
     @classmethod
-    def empty(cls) -> "Dataset":
+    def empty(cls) -> Dataset:
         return cls(Table())
 
     @classmethod
@@ -57,7 +57,7 @@ class Dataset:
         sigma: ColumnKey = None,
         x_sigma: ColumnKey = None,
         predictors: Collection[str] = (),
-    ) -> "Dataset":
+    ) -> Dataset:
         """Give roles by name or 1-based number, with defaults for x and y. Sigma has no default.
 
         `predictors` are the names that a formula mentions: the default y avoids those columns.

@@ -14,6 +14,7 @@ from fitscope.data.settings import ImportSettings
 from fitscope.data.table import Column, Kind, Table, unique_names
 from fitscope.errors import InputError
 from fitscope.formula import renamed
+lazy from fitscope.data.typed import with_cells
 
 
 def blank() -> Dataset:
@@ -40,8 +41,6 @@ def set_cells(
     dataset: Dataset, top: int, left: int, rows: Sequence[Sequence[str]], habits: ImportSettings | None = None
 ) -> Dataset:
     """Write rows of text from a cell rightwards and down. The table grows to hold them."""
-    from fitscope.data.typed import with_cells  # late: it brings in the whole reader
-
     columns = list(zip_longest(*rows, fillvalue=""))
     check_size(top + len(rows), left + len(columns))
     while len(dataset.table.fields) < left + len(columns):

@@ -5,11 +5,15 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+lazy import chardet
+
 from fitscope.data import limits
 from fitscope.data.settings import AmbiguousReading, ImportSettings
 from fitscope.data.table import Table
 from fitscope.errors import InputError
 from fitscope.progress import Progress, unwatched
+lazy from fitscope.data.text import read_stream
+lazy from fitscope.data.workbook import is_workbook, read_workbook
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030")
 
@@ -54,9 +58,6 @@ def read_file(path: str | Path, settings: ImportSettings, progress: Progress = u
 
 
 def _read(path: Path, settings: ImportSettings, progress: Progress) -> Table:
-    from fitscope.data.text import read_stream
-    from fitscope.data.workbook import is_workbook, read_workbook
-
     size = path.stat().st_size
     limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
     if not path.is_file():
@@ -75,13 +76,11 @@ def first_lines(path: Path, encoding: str | None, count: int) -> list[str]:
     try:
         with path.open(encoding=encoding or _encoding_of(path), errors="replace") as stream:
             return stream.read(200_000).split("\n")[:count]
-    except (OSError, UnicodeError, InputError):
+    except OSError, UnicodeError, InputError:
         return []
 
 
 def _encoding_of(path: Path) -> str:
-    import chardet
-
     with path.open("rb") as file:
         lines = file.read(64_000).rstrip(b"\0").splitlines(keepends=True)
     # Rows of plain digits say nothing of the encoding, and would drown a short header's evidence.

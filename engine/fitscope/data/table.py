@@ -168,7 +168,7 @@ class Table:
         return hash(self.fields)
 
     @classmethod
-    def from_columns(cls, columns: Mapping[str, ArrayLike]) -> "Table":
+    def from_columns(cls, columns: Mapping[str, ArrayLike]) -> Table:
         return cls(tuple(Column(name, read_only(values, np.float64)) for name, values in columns.items()))
 
     @property

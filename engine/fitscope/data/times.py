@@ -150,14 +150,14 @@ def _day_comes_first(cells: Sequence[str], first: Array, second: Array) -> tuple
     by_first, by_second = np.flatnonzero(first > 12), np.flatnonzero(second > 12)
     if by_first.size and by_second.size:
         raise AmbiguousReading(
-            f"The dates mix two orders: {cells[by_first[0]]!r} has the day first and "
-            f"{cells[by_second[0]]!r} the month. Set the day/month order.",
+            f"The dates mix two orders: {cells[int(by_first[0])]!r} has the day first and "
+            f"{cells[int(by_second[0])]!r} the month. Set the day/month order.",
             "day_first",
         )
     open_to_both = np.flatnonzero(np.abs(first - second) > 0)
     if by_first.size or by_second.size or not open_to_both.size:
         return bool(by_first.size), []
-    example = cells[open_to_both[0]]
+    example = cells[int(open_to_both[0])]
     if np.ptp(first) == 0 and np.ptp(second) == 0:
         return True, [f"{example!r} was read with the day first; all rows share that day and month."]
     raise AmbiguousReading(

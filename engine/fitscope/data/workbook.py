@@ -9,9 +9,15 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 from fitscope.arrays import Mask
 from fitscope.data import limits
@@ -23,9 +29,6 @@ from fitscope.data.table import Kind, Table, duration_text
 from fitscope.data.text import read_text
 from fitscope.errors import InputError
 from fitscope.progress import Progress, portion
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BATCH = 2000
@@ -47,8 +50,6 @@ def sheet_names(path: Path) -> list[str]:
 
 def read_workbook(path: Path, settings: ImportSettings, progress: Progress) -> Table:
     """The chosen sheet, or else the first visible one that holds a table."""
-    from python_calamine import SheetVisibleEnum
-
     with _opened(path) as book:
         names = book.sheet_names
         if settings.sheet is not None:
@@ -85,9 +86,7 @@ def _named_sheet(names: list[str], wanted: str) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["CalamineWorkbook"]:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
-
+def _opened(path: Path) -> Iterator[CalamineWorkbook]:
     try:
         _check_unpacked_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -116,7 +115,7 @@ def _check_unpacked_size(path: Path) -> None:
                     limits.check_limit(columns * int(corner[2]), limits.MAX_SHEET_CELLS, "cells in a sheet")
 
 
-def _read_sheet(sheet: "CalamineSheet", settings: ImportSettings, progress: Progress) -> Table:
+def _read_sheet(sheet: CalamineSheet, settings: ImportSettings, progress: Progress) -> Table:
     if sheet.start is None:
         raise NoTable(f"The sheet {sheet.name!r} is empty.")
     grid = _sheet_grid(sheet, portion(progress, 0.2, 0.9))
@@ -125,7 +124,7 @@ def _read_sheet(sheet: "CalamineSheet", settings: ImportSettings, progress: Prog
     return assemble(grid, settings, portion(progress, 0.9, 1))
 
 
-def _sheet_grid(sheet: "CalamineSheet", progress: Progress) -> Grid:
+def _sheet_grid(sheet: CalamineSheet, progress: Progress) -> Grid:
     strings: dict[str, int] = {}
     lines: list[str] = []
     pieces = []

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import polars as pl
 
 from fitscope.data.table import unique_names
 from fitscope.progress import Progress, unwatched
@@ -37,7 +38,6 @@ def delimited(columns: Mapping[str, Cells], separator: str = ",", progress: Prog
 
 def delimited_parts(columns: Mapping[str, Cells], separator: str, progress: Progress) -> Iterator[str]:
     """The same, some thousands of rows at a time."""
-    import polars as pl
 
     def series(name: str, cells: Cells) -> pl.Series:
         if isinstance(cells, np.ndarray) and cells.dtype.kind in "fiub":

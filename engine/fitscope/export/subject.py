@@ -1,7 +1,6 @@
 """What an export is made from."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from fitscope.arrays import Indices
 from fitscope.data import Dataset
@@ -11,9 +10,7 @@ from fitscope.inference.summary import Summary
 from fitscope.progress import Progress, unwatched
 from fitscope.project.document import Document, Fit
 from fitscope.project.recording import as_document
-
-if TYPE_CHECKING:
-    from fitscope.library import Component
+lazy from fitscope.library import Component, components
 
 
 class Subject:
@@ -36,9 +33,7 @@ class Subject:
         return self.result.summary(self.document.analysis, self.progress)
 
     @cached_property
-    def components(self) -> list["Component"]:
-        from fitscope.library import components
-
+    def components(self) -> list[Component]:
         return components(self.result, self.progress)
 
     @property

@@ -92,7 +92,8 @@ def curve_table(subject: Subject) -> str:
     if follows_x(subject.dataset, result.step):
         x = subject.dataset.x_values[subject.rows]
         is_log = subject.document.view.log_x and np.nanmin(x) > 0
-        grid = (np.geomspace if is_log else np.linspace)(np.nanmin(x), np.nanmax(x), CURVE_POINTS)
+        span = np.nanmin(x), np.nanmax(x), CURVE_POINTS
+        grid = np.geomspace(*span) if is_log else np.linspace(*span)
         at, columns = dict.fromkeys(at, grid), [(subject.dataset.x_title, grid)]
     sure, new = (result.band(at, level=level, prediction=kind) for kind in (False, True))
     columns += [("Fit", sure.y), ("Standard error", sure.error)]

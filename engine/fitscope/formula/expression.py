@@ -1,7 +1,5 @@
 """Expression graphs. Equal subexpressions are one object, so each is evaluated once."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any

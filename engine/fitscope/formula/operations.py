@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import scipy.special
 
 from fitscope.formula.expression import MINUS_ONE, ONE, PI, ZERO, Node, apply, number
 
@@ -26,8 +27,6 @@ class Special:
     name: str
 
     def __call__(self, *args: Any) -> Any:
-        import scipy.special
-
         return getattr(scipy.special, self.name)(*args)
 
 

@@ -1,19 +1,15 @@
 """Confidence bands for the curve, and prediction bands for new measurements."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fitscope.arrays import Array
 from fitscope.inference.scatter import Scatter
 from fitscope.problem.deviance import Poisson
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 
 class Band(NamedTuple):

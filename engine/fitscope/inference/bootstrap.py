@@ -1,10 +1,7 @@
 """Bootstrap intervals: refit many data sets, each the fitted curve plus noise redrawn from the residuals."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +16,7 @@ from fitscope.inference.uncertainty import Interval
 from fitscope.inference.walk import check_refittable
 from fitscope.problem.inputs import as_count
 from fitscope.progress import Progress
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 SAMPLES = 1_000
 _FEWEST, _MOST = 20, 1_000_000

@@ -4,12 +4,10 @@ The interval of x holds every neighbouring x whose band contains y. For a line t
 is lopsided where the curve bends, and open where the curve levels off.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,9 +18,7 @@ from fitscope.inference.bands import Band, band_at
 from fitscope.inference.rounding import rounded, span
 from fitscope.problem.inputs import as_array, as_count
 from fitscope.progress import Progress
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 MAX_READINGS = 10_000
 MAX_SOLUTIONS = 20

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.special import chdtr
 
 from fitscope.arrays import Array
 from fitscope.inference.rounding import significant
@@ -77,6 +78,4 @@ def _is_unlikely(reduced: float, dof: float) -> bool:
     # The cube root is nearly normal (Wilson and Hilferty), which clears most fits without loading SciPy.
     if math.isnan(reduced) or (dof > 10 and abs(math.cbrt(reduced) - 1) < 2.5 * math.sqrt(2 / (9 * dof))):
         return False
-    from scipy.special import chdtr
-
     return not _UNLIKELY < chdtr(dof, reduced * dof) < 1 - _UNLIKELY

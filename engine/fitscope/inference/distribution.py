@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from fitscope.arrays import Array
 
@@ -42,8 +43,6 @@ def histogram(values: Array, trim: float = 0.0) -> Histogram:
 
 def quantile_plot(values: Array) -> QuantilePlot:
     """Long data is thinned evenly along the normal axis, which keeps its tails whole."""
-    from scipy.special import ndtri
-
     observed = np.sort(values[np.isfinite(values)])
     if not len(observed):
         return QuantilePlot(observed, observed, observed)

@@ -1,11 +1,8 @@
 """Parameters, and quantities derived from them, with standard errors and intervals."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +10,7 @@ from fitscope.arrays import Array
 from fitscope.errors import InputError
 from fitscope.formula import Node, evaluate, parse, substitute, symbol
 from fitscope.inference.rounding import rounded, with_error
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 ON_A_BOUND = "on a bound"
 

@@ -5,11 +5,9 @@ Each step goes to the farthest that the parameter can move while the local parab
 before it pointed.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,9 +15,7 @@ from fitscope.arrays import Array, Indices
 from fitscope.inference.walk import STRIDES
 from fitscope.optimizers.batch import damped_steps, grams, is_well_conditioned, lengths, unpinned
 from fitscope.progress import Progress, portion
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 _END, _RUNG = 2e-3, 3e-2
 """A step of so many standard errors is the last. It leaves an error of about its square in tau."""

@@ -1,9 +1,7 @@
 """New data sets for the bootstrap: the fitted curve, plus noise like that of the residuals."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from fitscope.arrays import Array
 from fitscope.problem.deviance import Poisson, Relative
 from fitscope.problem.problem import ALL, Rows
 from fitscope.problem.robust import shape
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 _MOST_COUNTS = 1e15
 _SPIKES = 3e-4
@@ -111,5 +107,5 @@ class Noise:
         scores = (calm - calm.mean()) / (calm.std() or 1.0)
         squares = scores * scores
         # Kurtosis moves a quantile far less than skewness does.
-        oddness = max(np.mean(squares * scores) ** 2, abs(np.mean(squares * squares) - 3) / 100)
-        return Law(calm.mean() * ones, calm.var() * ones, oddness * ones, pulls[is_spike])
+        oddness = ones * max(np.mean(squares * scores) ** 2, abs(np.mean(squares * squares) - 3) / 100)
+        return Law(calm.mean() * ones, calm.var() * ones, oddness, pulls[is_spike])

@@ -4,12 +4,9 @@ The rise is given as tau, the root of the rise over that at one standard error. 
 distance in standard errors, and the interval is the t-based one.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,9 +21,7 @@ from fitscope.optimizers.method import Point
 from fitscope.problem.inputs import check_names
 from fitscope.progress import Progress, portion, unwatched
 from fitscope.step import Step
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 _TRUSTED = 0.2
 """Linear errors are trusted while tau at their interval's ends is within this fraction of what they claim."""
@@ -135,7 +130,7 @@ def _is_parabola(result: Result) -> bool:
 def _foregone(result: Result, estimate: Estimate, threshold: float) -> Profile | None:
     """The profile, where it is known without a refit."""
     problem, name = result.problem, estimate.name
-    is_bounded = np.isfinite([problem.lower, problem.upper]).any()
+    is_bounded = np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any()
     is_straight = _is_parabola(result) and not is_bounded
     if math.isinf(estimate.error) and (is_straight or name not in problem.names):
         return Profile(name, -math.inf, math.inf, np.array([estimate.value]), np.zeros(1), threshold)

@@ -1,12 +1,9 @@
 """Refits to data sets that are near the fitted one: a prediction from its slopes, then a few plain steps."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,9 +15,7 @@ from fitscope.optimizers.batch import damped_steps, descend, grams, is_well_cond
 from fitscope.problem import Problem
 from fitscope.problem.problem import Rows
 from fitscope.progress import Progress, portion
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 _CELLS = 100_000
 """Data sets times points that are drawn and fitted together."""

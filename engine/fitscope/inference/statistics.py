@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import gammaln, xlogy
 
 from fitscope.arrays import Array
 from fitscope.inference.scatter import Scatter
@@ -96,8 +97,6 @@ def _log_likelihood(scatter: Scatter, loss: float) -> float:
     if not math.isfinite(loss):
         return -math.inf
     if isinstance(scatter.misfit, Poisson) and not problem.scale_errors:
-        from scipy.special import gammaln, xlogy
-
         return float(np.sum(xlogy(problem.y, problem.y) - problem.y - gammaln(problem.y + 1))) - loss / 2
     widths = 0.0 if problem.sigma is None else float(np.log(problem.sigma).sum())
     if robust := scatter.robust:

@@ -1,10 +1,7 @@
 """A result as plain data. The window, the command and the reports all show this."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from fitscope.errors import InputError
 from fitscope.inference.analysis import Analysis
@@ -14,9 +11,7 @@ from fitscope.inference.estimates import Estimate, derived_estimates, parameter_
 from fitscope.inference.profile import untrustworthy, why_no_intervals
 from fitscope.inference.rounding import near_one, significant
 from fitscope.progress import Progress, portion
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 _EXPLANATIONS = {
     "rss": (

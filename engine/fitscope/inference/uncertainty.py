@@ -7,6 +7,7 @@ from operator import mul, truediv
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtrit
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
@@ -86,8 +87,6 @@ class Uncertainty:
 
     def multiplier(self, level: float = LEVEL) -> float:
         """Standard errors to each side of an interval: Student's t, or normal where sigma is absolute."""
-        from scipy.special import ndtri, stdtrit
-
         tail = (1 + check_level(level)) / 2
         if not self._problem.scale_errors:
             return float(ndtri(tail))

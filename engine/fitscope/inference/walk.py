@@ -1,9 +1,7 @@
 """One side of a profile, by refits at one held value after another. It copes with any shape."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +18,7 @@ from fitscope.optimizers.batch import (
 )
 from fitscope.problem import Problem
 from fitscope.progress import Progress, portion
-
-if TYPE_CHECKING:
-    from fitscope.result import Result
+lazy from fitscope.result import Result
 
 MAX_REFIT_STEPS = 2_000
 """Generous, because a refit that stops short along a curved valley makes an interval too narrow."""

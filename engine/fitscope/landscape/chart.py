@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+lazy from contourpy import contour_generator
 
 from fitscope.arrays import Array
 from fitscope.landscape.frame import Frame
@@ -70,8 +71,6 @@ def shading(loss: Array) -> tuple[Array, Array]:
 def contour_lines(grid: Grid, shade: Array) -> Array:
     if shade.ndim == 1:
         return np.empty((0, 2))
-    from contourpy import contour_generator
-
     x, y = grid.axes
     tracer = contour_generator(x, y, np.ma.masked_invalid(shade.T), line_type="ChunkCombinedNan")
     gap = np.full((1, 2), np.nan)

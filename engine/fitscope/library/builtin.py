@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from functools import cache
+lazy import tomllib
+lazy from importlib.resources import files
 
 import numpy as np
 
@@ -16,9 +18,6 @@ _DEGREES = {"quadratic": 2, "cubic": 3, "quartic": 4, "quintic": 5}
 
 @cache
 def builtin_models() -> tuple[LibraryModel, ...]:
-    import tomllib
-    from importlib.resources import files
-
     tables = tomllib.loads(files("fitscope_resources").joinpath("models.toml").read_text(encoding="utf-8"))
     return tuple(LibraryModel.from_table(name, table) for name, table in tables.items())
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy from scipy.special import chdtrc, fdtrc
 
 from fitscope.arrays import Array
 from fitscope.errors import InputError
@@ -102,8 +103,6 @@ def akaike_weights(above_lowest: Array) -> Array:
 
 def f_test(simple: Result, full: Result, progress: Progress = unwatched) -> FTest:
     """Raises InputError, with the reason, where the test does not apply."""
-    from scipy.special import chdtrc, fdtrc
-
     if difference := _difference(_checked(simple).problem, _checked(full).problem):
         raise InputError(f"An F test needs both fits to have the same {difference}.")
     if isinstance(full.problem.misfit, Robust):

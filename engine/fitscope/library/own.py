@@ -8,8 +8,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+lazy import tomllib
 
 import numpy as np
+lazy import platformdirs
+lazy import tomli_w
 
 from fitscope.errors import InputError
 from fitscope.formula import renamed
@@ -23,16 +26,12 @@ FORMULA_SIGNS = re.compile(r"[*/^+=]")
 
 
 def models_folder() -> Path:
-    import platformdirs
-
     chosen = os.environ.get("FITSCOPE_MODELS")
     return Path(chosen) if chosen else platformdirs.user_data_path("Fitscope", False, roaming=True) / "models"
 
 
 def read_own_models() -> tuple[dict[Path, LibraryModel], list[str]]:
     """The models by their files, and a sentence for each file that cannot be read."""
-    import tomllib
-
     models, complaints = {}, []
     for path in sorted(models_folder().glob("*.toml")):
         try:
@@ -53,8 +52,6 @@ def save_model(
     overwrite: bool = False,
 ) -> LibraryModel:
     """Adds a formula, or a setup's formula with its locks, bounds and ties, to the user's library."""
-    import tomli_w
-
     name = " ".join(name.split())
     if not key_of(name) or len(name) > MAX_NAME_LENGTH:
         raise InputError(f"Give the model a name of 1 to {MAX_NAME_LENGTH} characters.")

@@ -30,7 +30,7 @@ class Profile:
     def __call__(self, x: Array, by: str = "") -> Array:
         """The term at `x`, or its derivative by a name."""
         (y,) = evaluate([derivative(self.term, by) if by else self.term], {**self.known, self.variable: x})
-        return np.where(np.isnan(y) | (x < self.floor), 0.0, y)
+        return np.asarray(np.where(np.isnan(y) | (x < self.floor), 0.0, y))
 
 
 @np.errstate(all="ignore")

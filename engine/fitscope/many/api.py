@@ -1,10 +1,9 @@
 """`fit_many`: the Python API for many data sets."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
 
 from numpy.typing import ArrayLike
 
@@ -17,9 +16,6 @@ from fitscope.many.stacking import fit_stacked, template
 from fitscope.options import Options
 from fitscope.problem.inputs import Predictors
 from fitscope.progress import Progress
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 def fit_many(

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy from tqdm import tqdm
+
 from fitscope.progress import Progress, unwatched
 
 _LAYOUT = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} to go"
@@ -15,8 +17,6 @@ def terminal_bar(title: str, delay: float = 0.5) -> Iterator[Progress]:
     if sys.stderr is None or not sys.stderr.isatty():
         yield unwatched
         return
-    from tqdm import tqdm
-
     with tqdm(total=1.0, desc=title, bar_format=_LAYOUT, delay=delay, leave=False, miniters=0) as bar:
 
         def advance(fraction: float) -> None:

@@ -12,6 +12,7 @@ from fitscope.many.results import ManyResult
 from fitscope.many.sets import Entry, Selection, entries
 from fitscope.progress import Progress
 from fitscope.project.setup import Setup
+lazy from fitscope.many.tables import fit_entries
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,6 @@ class Batch:
 
     @classmethod
     def fitted(cls, setup: Setup, selection: Selection, progress: Progress) -> Self:
-        from fitscope.many.tables import fit_entries
-
         return cls(selection, setup, fit_entries(entries(setup, selection), selection.shared, progress))
 
     @cached_property

@@ -68,7 +68,7 @@ class Coupled:
         local = self.linearize(values)
         return local.rss / (2 * self.n_points), local.gradient / self.n_points
 
-    def lower_neighbour(self) -> "Coupled | None":
+    def lower_neighbour(self) -> Coupled | None:
         """A point beside this one with a lower loss. A level descent can end on a ridge, which has one."""
         here = self.here
         if not (math.isfinite(here.rss) and here.rss > (1e-8 * self.data_norm) ** 2):
@@ -82,7 +82,7 @@ class Coupled:
                 return beside
         return None
 
-    def _moved(self, step: Array) -> "Coupled":
+    def _moved(self, step: Array) -> Coupled:
         values = np.clip(self.values + step, self.lower, self.upper)
         return Coupled(self.problems, values, [part.own for part in self.parts], self.tick)
 

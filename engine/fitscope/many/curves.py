@@ -1,7 +1,5 @@
 """The arrays that `fit_many` is given, checked and sorted into data sets."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,10 +1,9 @@
 """Fits a list of data sets, separately or together, and gathers the answers."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from concurrent.futures import Executor
 
 import numpy as np
 
@@ -21,9 +20,6 @@ from fitscope.problem.inputs import check_names
 from fitscope.progress import Progress
 from fitscope.run import checked_start
 from fitscope.search import best_values
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 
 @dataclass(frozen=True)

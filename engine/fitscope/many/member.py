@@ -1,11 +1,9 @@
 """One data set among many, and its fit by itself."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import Executor
 
 import numpy as np
 
@@ -17,9 +15,6 @@ from fitscope.problem.robust import prepared
 from fitscope.progress import Progress
 from fitscope.run import Run
 from fitscope.workers import each
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 SETBACKS = (InputError, ArithmeticError, np.linalg.LinAlgError)
 """What one bad data set can raise. It is reported in that set's row, and the rest go on."""

@@ -1,7 +1,5 @@
 """The answers for many data sets, as a table. Plain data, so a project can save it."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,6 +14,7 @@ from fitscope.project.atomic import replacing
 from fitscope.result import Result
 from fitscope.verdicts.verdict import Judgement, Verdict
 from fitscope.words import counted
+lazy from fitscope.export.sheets import delimited
 
 FAILED = "failed"
 """What stands in place of the verdict of a data set that could not be fitted."""
@@ -118,8 +117,6 @@ class ManyResult:
 
     def to_csv(self, path: str | PathLike[str]) -> None:
         """Writes `table`, so that no label can become a formula in a spreadsheet."""
-        from fitscope.export.sheets import delimited
-
         with replacing(path) as file:
             file.write(delimited(self.table()).encode())
 

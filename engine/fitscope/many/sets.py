@@ -1,7 +1,5 @@
 """The data sets that tables hold: several y columns, the groups of a label column, several files."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +14,7 @@ from fitscope.data.reading import read_file
 from fitscope.errors import InputError
 from fitscope.progress import Progress, portion
 from fitscope.project.setup import Setup
+lazy from fitscope.many.curves import group_rows
 
 
 @dataclass(frozen=True)
@@ -173,7 +172,5 @@ def _groups(table: Table, name: str) -> Sequence[tuple[str, Indices | None]]:
     labelled = np.flatnonzero(~np.isnan(column.values))
     if not len(labelled):
         raise InputError(f"Column {column.name!r} is empty, so it cannot label groups.")
-    from fitscope.many.curves import group_rows
-
     groups = [labelled[rows] for rows in group_rows(column.values[labelled])]
     return [(column.text(int(rows[0])), rows) for rows in groups]

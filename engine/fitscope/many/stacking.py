@@ -1,11 +1,9 @@
 """Fits many curves in batches, with single fits wherever a batch leaves doubt."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+lazy from concurrent.futures import Executor
 
 import numpy as np
 
@@ -20,9 +18,6 @@ from fitscope.progress import Progress, portion
 from fitscope.run import Run
 from fitscope.verdicts.verdict import Verdict
 from fitscope.workers import each
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 LONGEST = 4_000
 """Longer curves gain nothing from a batch."""

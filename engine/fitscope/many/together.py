@@ -1,13 +1,12 @@
 """The global fit: some parameters are shared by all data sets, while the others stay separate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from concurrent.futures import Executor
 
 import numpy as np
 
@@ -28,9 +27,6 @@ from fitscope.search import best_values
 from fitscope.step import Ending, Outcome, Step
 from fitscope.verdicts.judge import judge
 from fitscope.workers import each
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 _SAMPLE = 5
 """Rival values of the shared parameters are tried on this many sets before the best are tried on all."""

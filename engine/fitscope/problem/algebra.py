@@ -28,7 +28,7 @@ def gram_of(system: Array) -> Array:
         if rows in (2, 3, 5) and points > 500:
             # BLAS multiplies matrices in tiles of four rows, and is slow on the remainder.
             return np.asarray(np.vecdot(system[..., None, :], system[..., None, :, :]))
-        return system @ system.mT
+        return np.asarray(system @ system.mT)
     if system.ndim == 2 and points > BLOCK_ROWS and not points % BLOCK_ROWS:
         return np.asarray(gram_of(system.reshape(rows, -1, BLOCK_ROWS).swapaxes(0, 1)).sum(axis=0))
     # On a few long rows, one dot product for each pair takes half the time of a matrix product.

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import cache
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -33,8 +34,6 @@ def over_blocks(work: Callable[[slice], Array], count: int, width: int) -> list[
     threads = max(1, min(count // _ROWS_A_THREAD, _cores()))
     if threads == 1:
         return share(0)
-    from concurrent.futures import ThreadPoolExecutor
-
     with ThreadPoolExecutor(threads - 1) as pool:
         others = pool.map(share, range(1, threads))
         return [answer for part in (share(0), *others) for answer in part]
@@ -43,6 +42,6 @@ def over_blocks(work: Callable[[slice], Array], count: int, width: int) -> list[
 @cache
 def _cores() -> int:
     """OMP_NUM_THREADS limits them, as it does for numpy."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    usable = os.process_cpu_count() or 1
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(usable, _MOST_THREADS, int(asked) if asked.isdecimal() else usable)

@@ -1,7 +1,5 @@
 """A model as a function of its free parameters, once locks and ties are applied."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

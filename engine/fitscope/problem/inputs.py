@@ -22,7 +22,7 @@ def as_array(name: str, data: ArrayLike) -> Array:
         if array.dtype.kind in "cmM":
             raise TypeError
         array = array.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError(f"{name} must hold real numbers.") from None
     return np.asarray(array.filled(np.nan) if hasattr(array, "filled") else array)
 
@@ -55,7 +55,7 @@ def as_mask(name: str, data: ArrayLike) -> Mask:
 def as_number(what: str, value: object, *, finite: bool = True) -> float:
     try:
         result = float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         result = math.nan
     if math.isnan(result) or (finite and math.isinf(result)):
         raise InputError(f"{what} must be a finite number, not {value!r}.")

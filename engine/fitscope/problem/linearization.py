@@ -5,8 +5,6 @@ With Jacobian J and residuals r, everything that a step or an error bar needs is
 digits the triangular factor of [J | r] is computed instead.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import cached_property
@@ -87,7 +85,7 @@ class Linearization:
     @cached_property
     def lengths(self) -> list[float]:
         """The length of each column of J: the natural unit of each parameter is its reciprocal."""
-        return list(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0).tolist())
+        return list(np.asarray(np.hypot.reduce(self.root[:, :-1], axis=0, initial=0.0)).tolist())
 
     @cached_property
     def norms(self) -> Array:

@@ -1,7 +1,5 @@
 """What an optimizer sees of a problem."""
 
-from __future__ import annotations
-
 from typing import Protocol
 
 from fitscope.arrays import Array, Indices

@@ -1,7 +1,5 @@
 """A curve, the data that it should pass through, and how misses are counted."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -16,6 +16,7 @@ from fitscope.problem.problem import Problem, Rows
 from fitscope.problem.squares import Squares, misfit_of
 from fitscope.problem.weighting import Loss
 from fitscope.progress import Progress, unwatched
+lazy from fitscope.inference.pilot import pilot_fit
 
 PILOT_ROWS = 2_000
 """The pilot fit of longer data is made on a sample."""
@@ -63,8 +64,6 @@ class Robust(Squares):
         return self.find_pilot(unwatched)
 
     def find_pilot(self, progress: Progress) -> Pilot:
-        from fitscope.inference.pilot import pilot_fit
-
         if "pilot" not in vars(self):
             vars(self)["pilot"] = pilot_fit(self.base, progress)
         return self.pilot

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from fitscope.errors import InputError
-
-if TYPE_CHECKING:
-    from fitscope.data import Dataset
+lazy from fitscope.data import Dataset
 
 
 class Weights(StrEnum):
@@ -30,10 +28,7 @@ class Loss(StrEnum):
         return "soft L1" if self is Loss.SOFT_L1 else self.value.capitalize()
 
 
-_Choice = TypeVar("_Choice", Weights, Loss)
-
-
-def as_choice(what: str, choices: type[_Choice], given: object) -> _Choice:
+def as_choice[Choice: (Weights, Loss)](what: str, choices: type[Choice], given: object) -> Choice:
     if isinstance(given, choices):
         return given
     if not isinstance(given, str):
@@ -52,7 +47,7 @@ class Weighting:
     """The residual at which a robust loss starts to discount. None means estimated from the data."""
     scale_errors: bool = False
 
-    def keywords(self, dataset: "Dataset") -> dict[str, Any]:
+    def keywords(self, dataset: Dataset) -> dict[str, Any]:
         """The keywords of `fit` that weight this data so. Those at their defaults are left out."""
         stated = {name: value for name, value in vars(self).items() if value != getattr(Weighting, name)}
         if self.loss == Loss.SQUARED:

@@ -18,6 +18,7 @@ from fitscope.problem.weighting import Loss, Weighting, Weights, as_choice
 from fitscope.progress import Progress, portion, unwatched
 from fitscope.project.document import Document, Fit
 from fitscope.project.setup import Parameter, Setup
+lazy from fitscope.api import steps
 
 
 def record(setup: Setup, progress: Progress = unwatched) -> Fit:
@@ -31,8 +32,6 @@ def record(setup: Setup, progress: Progress = unwatched) -> Fit:
 
 def record_fit(model: str, x: Predictors, y: ArrayLike, **keywords: Any) -> Fit:
     """Fits as `fit` does, and keeps the data, settings and steps beside the `result`, to save or export."""
-    from fitscope.api import steps  # late, so that the window can open without the search
-
     run = steps(model, x, y, **keywords)  # which refuses bad input in the usual words
     parsed = run.problem.curve.model
     stated = {field.name: keywords[field.name] for field in fields(Weighting) if field.name in keywords}

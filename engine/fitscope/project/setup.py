@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from fitscope.data import Dataset
 from fitscope.errors import InputError
@@ -13,9 +13,7 @@ from fitscope.problem import Problem, build_problem
 from fitscope.problem.robust import prepared
 from fitscope.problem.weighting import Weighting
 from fitscope.progress import Progress, unwatched
-
-if TYPE_CHECKING:
-    from fitscope.run import Run
+lazy from fitscope.run import Run
 
 
 @dataclass(frozen=True)
@@ -94,15 +92,13 @@ class Setup:
             **self.constraints(),
         )
 
-    def run(self, progress: Progress = unwatched) -> "Run":
-        from fitscope.run import Run  # late, since it brings the search and the verdicts
-
+    def run(self, progress: Progress = unwatched) -> Run:
         problem = self.problem()
         if self.weighting.loss_scale is None or self.options.method == AUTO:
             prepared(problem, progress)
         return Run(problem, self.start(), self.options, progress)
 
-    def asks_the_same_as(self, other: "Setup") -> bool:
+    def asks_the_same_as(self, other: Setup) -> bool:
         """Whether a result of one still answers the other. Starting values play no part in that."""
         if replace(self, parameters={}) != replace(other, parameters={}):
             return False

@@ -49,7 +49,7 @@ class Clues:
     def _gains(self) -> Array:
         """The fall in rss from levelling each run, with the sign of its residuals."""
         level, variance = self._levels(*self._runs)
-        return np.nan_to_num(level * np.abs(level) / variance, posinf=0, neginf=0)
+        return np.asarray(np.nan_to_num(level * np.abs(level) / variance, posinf=0, neginf=0))
 
     @cached_property
     def bumps(self) -> Array:

@@ -1,7 +1,5 @@
 """What the search works out once about a formula and its data."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress

@@ -116,7 +116,7 @@ class Proposer:
         forms = {self.layout.components[part].form: part for part in self.rng.permutation(len(self._own))}
         ring = list(forms.values())[: 2 + (self.rng.random() < 0.35)]
         for part, other in zip(ring, np.roll(ring, 1), strict=True):
-            self._put(row, part, *clues.footprints[other])
+            self._put(row, int(part), *clues.footprints[other])
         if len(ring) < len(self._own) and self.rng.random() < 0.25:
             self._relocate(row, clues)
 

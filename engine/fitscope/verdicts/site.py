@@ -1,7 +1,5 @@
 """One point of a problem, with the local measurements that every test of it shares."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
 

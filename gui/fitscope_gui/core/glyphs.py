@@ -33,7 +33,7 @@ class Glyph(QIconEngine):
         self._drawn: dict[tuple[int, int, str], QPixmap] = {}
         self._character = chr(int(_font()[1][name], 16))
 
-    def clone(self) -> "Glyph":
+    def clone(self) -> Glyph:
         return Glyph(self._name, self._colour, self._size)
 
     def paint(self, painter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from fitscope.errors import Cancelled, InputError
 from fitscope.progress import Progress
 from fitscope_gui.core.turns import Turns
-
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -22,7 +20,7 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[InputError], object] | None
     label: str
-    lane: "Lane"
+    lane: Lane
     fraction: float = 0.0
     is_cancelled: bool = False
     began: float = field(default_factory=perf_counter)
@@ -43,7 +41,7 @@ class Jobs(QObject):
         self._is_closed = False
         self._ended.connect(self._on_ended)
 
-    def lane(self) -> "Lane":
+    def lane(self) -> Lane:
         return Lane(self)
 
     def close(self) -> None:
@@ -114,7 +112,7 @@ class Lane(QObject):
     def fraction(self) -> float:
         return self._current.fraction if self._current else 0.0
 
-    def start(
+    def start[T](
         self,
         work: Callable[[Progress], T],
         done: Callable[[T], object],

@@ -13,6 +13,7 @@ from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import action_button
 from fitscope_gui.widgets.folding import Lazy
 from fitscope_gui.workspace import Workspace
+lazy from fitscope_gui.data.panel import DataPanel
 
 
 def install(workspace: Workspace) -> None:
@@ -21,8 +22,6 @@ def install(workspace: Workspace) -> None:
     workspace.openers[""] = opener.open_file
 
     def build() -> QWidget:
-        from fitscope_gui.data.panel import DataPanel
-
         return DataPanel(workspace, editor)
 
     shell.left.addWidget(Lazy(build))

@@ -5,6 +5,8 @@ from PySide6.QtCore import QLocale
 from fitscope.arrays import Indices
 from fitscope.data import ImportSettings, Kind, Table
 from fitscope.progress import Progress
+lazy from fitscope.data.splitting import split_lines
+lazy from fitscope.export.sheets import inert
 
 _BATCH = 2000
 
@@ -19,8 +21,6 @@ def local_habits() -> ImportSettings:
 
 def copied_text(table: Table, rows: Indices, columns: list[int], progress: Progress) -> str:
     """Whole columns are copied with their names."""
-    from fitscope.export.sheets import inert
-
     fields = [table.fields[index] for index in columns]
     parts = ["\t".join(inert(field.name) for field in fields)] if len(rows) == table.n_rows > 1 else []
     for start in range(0, len(rows), _BATCH):
@@ -33,7 +33,5 @@ def copied_text(table: Table, rows: Indices, columns: list[int], progress: Progr
 
 def pasted_rows(text: str, names: list[str]) -> list[list[str]]:
     """The cells, without a first row that repeats this table's column names."""
-    from fitscope.data.splitting import split_lines
-
     rows = split_lines(text.splitlines(), "\t")
     return rows[1:] if len(rows) > 1 and set(rows[0]) <= set(names) else rows

@@ -15,6 +15,7 @@ from fitscope.errors import InputError
 from fitscope.formula import renamed
 from fitscope_gui.data.clipboard import copied_text, local_habits, pasted_rows
 from fitscope_gui.workspace import Workspace
+lazy from fitscope_gui.data.column_dialog import ColumnDialog
 
 Change = Callable[[Dataset], Dataset]
 
@@ -131,8 +132,6 @@ class Editor(QObject):
         return partial(edits.clear_cells, ranges=self.ranges if self.ranges else whole_rows)
 
     def ask_for_column(self) -> None:
-        from fitscope_gui.data.column_dialog import ColumnDialog
-
         ColumnDialog(self._workspace.shell, self).open()
 
     def copy(self, then: Callable[[], object] | None = None) -> None:

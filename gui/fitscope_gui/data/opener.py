@@ -14,6 +14,8 @@ from fitscope.errors import InputError
 from fitscope_gui.data.recent import recent_files, remember
 from fitscope_gui.data.source import Source
 from fitscope_gui.workspace import Workspace
+lazy from fitscope.data.edits import reloaded
+lazy from fitscope_gui.data.import_dialog import ImportDialog
 
 _PATTERNS = "*.csv *.tsv *.txt *.dat *.asc *.prn *.xy *.lvm *.xlsx *.xlsm *.xls *.ods"
 
@@ -96,15 +98,11 @@ class Opener(QObject):
         self._lane.start(partial(source.read, settings), done, failed, label=f"Reading {source.name}")
 
     def _ask(self, source: Source, settings: ImportSettings, *, again: bool) -> None:
-        from fitscope_gui.data.import_dialog import ImportDialog
-
         dialog = ImportDialog(self._workspace.shell, self._workspace.jobs, source, settings)
         dialog.chosen.connect(partial(self._adopt, source, again))
         dialog.open()
 
     def _adopt(self, source: Source, again: bool, table: Table) -> None:
-        from fitscope.data.edits import reloaded
-
         session, predictors = self._session, predictors_in(self._session.setup.formula, table)
         if source.path:
             remember(source.path, self._workspace.jobs)

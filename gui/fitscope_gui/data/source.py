@@ -6,6 +6,8 @@ from pathlib import Path
 from fitscope.data import ImportSettings, Table, read_file
 from fitscope.data.reading import first_lines
 from fitscope.progress import Progress
+lazy from fitscope.data.text import read_text
+lazy from fitscope.data.workbook import sheet_names
 
 _PREVIEW_LINES = 300
 
@@ -22,8 +24,6 @@ class Source:
         return self.path.name if self.path else "the pasted cells"
 
     def read(self, settings: ImportSettings, progress: Progress) -> Table:
-        from fitscope.data.text import read_text
-
         return (
             read_file(self.path, settings, progress)
             if self.path
@@ -36,6 +36,4 @@ class Source:
         return self.text[:200_000].splitlines()[:_PREVIEW_LINES]
 
     def sheets(self) -> list[str]:
-        from fitscope.data.workbook import sheet_names
-
         return sheet_names(self.path) if self.path and self.path.is_file() else []

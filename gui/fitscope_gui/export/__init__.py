@@ -8,6 +8,9 @@ from fitscope_gui.core.theme import icon
 from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import action_button
 from fitscope_gui.workspace import Workspace
+lazy from fitscope_gui.export.exporter import copy_figure, run_export
+lazy from fitscope_gui.export.figure_dialog import FigureDialog
+lazy from fitscope_gui.export.registry import EXPORTS, FIGURE
 
 
 class ExportMenu(QMenu):
@@ -46,9 +49,6 @@ class ExportMenu(QMenu):
         self._enable()
 
     def _fill(self) -> None:
-        from fitscope_gui.export.exporter import run_export
-        from fitscope_gui.export.registry import EXPORTS, FIGURE
-
         if self._is_filled:
             return
         self._is_filled = True
@@ -71,13 +71,9 @@ class ExportMenu(QMenu):
             action.setEnabled(has_result and action is not self._why_not)
 
     def _edit_figure(self) -> None:
-        from fitscope_gui.export.figure_dialog import FigureDialog
-
         FigureDialog(self._workspace).open()
 
     def _copy_figure(self) -> None:
-        from fitscope_gui.export.exporter import copy_figure
-
         copy_figure(self._workspace)
 
 

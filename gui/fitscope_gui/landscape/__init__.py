@@ -3,12 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from fitscope_gui.workspace import Workspace
+lazy from fitscope_gui.landscape.panel import LandscapePanel
 
 
 def install(workspace: Workspace) -> None:
     def build() -> QWidget:
-        from fitscope_gui.landscape.panel import LandscapePanel
-
         return LandscapePanel(workspace)
 
     def show() -> None:

@@ -1,7 +1,6 @@
 """Choosing a model and taking a fit apart: the library, Suggest, components and kept fits."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 
@@ -10,30 +9,23 @@ from fitscope_gui.library.keeping import add_compare_section
 from fitscope_gui.library.peak_tool import PeakTool
 from fitscope_gui.widgets.basic import action_button
 from fitscope_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from fitscope_gui.library.picker import Picker
-    from fitscope_gui.library.suggest import SuggestDialog
+lazy from fitscope_gui.library.picker import Picker
+lazy from fitscope_gui.library.saving import ask_to_save
+lazy from fitscope_gui.library.suggest import SuggestDialog
 
 
 def install(workspace: Workspace) -> None:
     shell = workspace.shell
 
     @cache
-    def picker() -> "Picker":
-        from fitscope_gui.library.picker import Picker
-
+    def picker() -> Picker:
         return Picker(workspace)
 
     @cache
-    def suggester() -> "SuggestDialog":
-        from fitscope_gui.library.suggest import SuggestDialog
-
+    def suggester() -> SuggestDialog:
         return SuggestDialog(workspace)
 
     def save() -> None:
-        from fitscope_gui.library.saving import ask_to_save
-
         ask_to_save(workspace, shell)
 
     for name, order, text, run, shortcut, glyph, tip in (

@@ -1,7 +1,5 @@
 """The Components section. While it is open, each term is also drawn by itself on the plot."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -11,9 +9,9 @@ from fitscope.result import Result
 from fitscope_gui.core.theme import faded, theme
 from fitscope_gui.plots.layers import Band, Line, Lines
 from fitscope_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from fitscope.library import Component
+lazy from fitscope.library import Component, components
+lazy from fitscope.library.components import drawn_apart
+lazy from fitscope_gui.library.components_panel import ComponentsPanel
 
 MOST_SHOWN = 50
 
@@ -43,8 +41,6 @@ class ComponentsView(QObject):
         workspace.session.changed.connect(self._on_document)
 
     def _build(self) -> QWidget:
-        from fitscope_gui.library.components_panel import ComponentsPanel
-
         return ComponentsPanel(self, self._turns)
 
     def _on_document(self, old: Document, new: Document) -> None:
@@ -53,15 +49,13 @@ class ComponentsView(QObject):
             self._lane.cancel()
             self._take([])
             if result:
-                from fitscope.library import components
-
                 self._lane.start(
                     lambda progress: components(result, progress),
                     self._take,
                     label="Measuring the components",
                 )
 
-    def _take(self, found: list["Component"]) -> None:
+    def _take(self, found: list[Component]) -> None:
         self.components, peaks = found, sum(c.peak is not None for c in found)
         self._section.setVisible(len(found) > 1 or peaks > 0)
         if found and peaks != self._peak_count:
@@ -84,8 +78,6 @@ class ComponentsView(QObject):
         if len(self.components) < 2 or not self._is_on_show():
             self.lines.show_lines([])
             return
-        from fitscope.library.components import drawn_apart
-
         x, shown = self._plot.view.grid(700), self.components[:MOST_SHOWN]
         self._fills += [Band(self._plot, 0.6) for _ in range(len(shown) - len(self._fills))]
         (ground, curves), lines = drawn_apart(self.components, x), []

@@ -31,7 +31,7 @@ class ComponentsPanel(QWidget):
         self._filling = self._add_blocks()
         self._turns.spread(self._filling)
 
-    def _add_blocks(self) -> Generator[None, None, None]:
+    def _add_blocks(self) -> Generator[None]:
         found = self._view.components
         for index, component in enumerate(found[:MOST_SHOWN]):
             self._blocks.addWidget(_block(component, colour_of(index)))

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 from fitscope.project.document import Document, Fit
 from fitscope_gui.widgets.basic import action_button
 from fitscope_gui.workspace import Workspace
+lazy from fitscope.library import name_of
+lazy from fitscope_gui.library.compare import ComparePanel
 
 
 def add_compare_section(workspace: Workspace) -> None:
     def build() -> QWidget:
-        from fitscope_gui.library.compare import ComparePanel
-
         return ComparePanel(workspace)
 
     session, shell = workspace.session, workspace.shell
@@ -47,7 +47,5 @@ def unkept(document: Document) -> Fit | None:
 
 
 def _fresh_name(fit: Fit, kept: Sequence[Fit]) -> str:
-    from fitscope.library import name_of
-
     stem, taken = name_of(fit.setup.formula), {other.name for other in kept}
     return next(name for n in count(1) if (name := f"{stem} ({n})" if n > 1 else stem) not in taken)

@@ -11,6 +11,7 @@ from fitscope_gui.plots.stage import Tool
 from fitscope_gui.shell.shell import insert
 from fitscope_gui.widgets.basic import button
 from fitscope_gui.workspace import Workspace
+lazy from fitscope.library import add_peak, peak_shapes
 
 _SLOPE = "slope*x"
 
@@ -55,8 +56,6 @@ class PeakTool(QObject):
         self.switch.setChecked(False)
 
     def _on_switch(self, is_on: bool) -> None:
-        from fitscope.library import peak_shapes
-
         if not self.shape.count():
             self.shape.addItems([shape.name for shape in peak_shapes()])
         self.shape.setVisible(is_on)
@@ -70,8 +69,6 @@ class PeakTool(QObject):
 
     def _add_next(self) -> None:
         """Clicks wait their turn, since each peak stands on the curve that the last one left."""
-        from fitscope.library import add_peak
-
         if not self._clicks:
             return
         document, click = self._workspace.session.document, self._clicks[0]

@@ -10,7 +10,7 @@ from fitscope_gui.widgets.basic import button, column, label, panel, row
 from fitscope_gui.workspace import Workspace
 
 
-def ask_to_save(workspace: Workspace, parent: QWidget) -> "SaveDialog | None":
+def ask_to_save(workspace: Workspace, parent: QWidget) -> SaveDialog | None:
     if not workspace.session.setup.formula.strip():
         workspace.shell.notify("Type a formula first, and then save it.", error=True)
         return None

@@ -1,19 +1,14 @@
 """One model fitted to many data sets: choosing them, the table of results, and plots across the set."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from fitscope_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from fitscope_gui.many.dialog import ManyDialog
+lazy from fitscope_gui.many.dialog import ManyDialog
 
 
 def install(workspace: Workspace) -> None:
     @cache
-    def dialog() -> "ManyDialog":
-        from fitscope_gui.many.dialog import ManyDialog
-
+    def dialog() -> ManyDialog:
         return ManyDialog(workspace)
 
     def present() -> None:

@@ -22,7 +22,7 @@ class _Slider(IgnoresWheel, QSlider):
 
 
 class _Limits(QWidget):
-    def __init__(self, owner: "ParameterRow") -> None:
+    def __init__(self, owner: ParameterRow) -> None:
         super().__init__()
         name = owner.name
         self.least, self.most = NumberField(f"Least {name}", "−∞"), NumberField(f"Greatest {name}", "∞")

@@ -17,6 +17,7 @@ from fitscope_gui.core.theme import icon
 from fitscope_gui.model.parameter_row import ParameterRow
 from fitscope_gui.widgets.basic import action_button, button, column, label, tooltip
 from fitscope_gui.workspace import Workspace
+lazy from fitscope.library import meanings_of
 
 _ROWS_AT_ONCE = 5
 """Further rows are built one by one in later turns, so that a long formula causes no stall."""
@@ -73,9 +74,7 @@ class ParameterPanel(QWidget):
         self._building = self._build_rest(names, setup.formula)
         self._turns.spread(self._building)
 
-    def _build_rest(self, names: tuple[str, ...], formula: str) -> Generator[None, None, None]:
-        from fitscope.library import meanings_of
-
+    def _build_rest(self, names: tuple[str, ...], formula: str) -> Generator[None]:
         meanings = meanings_of(formula)
         for name in names:
             if name not in self.rows:

@@ -5,7 +5,7 @@ logarithmic axes, and lets one paint call draw many lines.
 """
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -19,9 +19,7 @@ from fitscope.arrays import Array
 from fitscope.drawing import Cloud, Viewport, to_axis
 from fitscope_gui.core.jobs import Lane
 from fitscope_gui.plots.painting import paint_band, paint_density, paint_dot, paint_path
-
-if TYPE_CHECKING:
-    from fitscope_gui.plots.plot import Plot
+lazy from fitscope_gui.plots.plot import Plot
 
 NOTHING: Array = np.empty(0)
 _BINNED_AT_ONCE = 20_000
@@ -30,7 +28,7 @@ _BINNED_AT_ONCE = 20_000
 class Layer(QGraphicsObject):
     """Covers a plot's view. The higher its `depth`, the nearer it lies to the eye."""
 
-    def __init__(self, plot: "Plot", depth: float = 0) -> None:
+    def __init__(self, plot: Plot, depth: float = 0) -> None:
         super().__init__(plot.box)
         self.setZValue(depth)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
@@ -72,7 +70,7 @@ class Line(NamedTuple):
 class Lines(Layer):
     """Any number of lines."""
 
-    def __init__(self, plot: "Plot", depth: float = 0) -> None:
+    def __init__(self, plot: Plot, depth: float = 0) -> None:
         super().__init__(plot, depth)
         self.lines: list[Line] = []
         self._pieces: list[Array] | None = None
@@ -109,7 +107,7 @@ class Lines(Layer):
 class Band(Layer):
     """The shaded area between two curves."""
 
-    def __init__(self, plot: "Plot", depth: float = 0) -> None:
+    def __init__(self, plot: Plot, depth: float = 0) -> None:
         super().__init__(plot, depth)
         self.show_band()
 
@@ -126,7 +124,7 @@ class Band(Layer):
 class Points(Layer):
     """Dots, or a density image where too many are in view. With a `lane`, millions never stall the window."""
 
-    def __init__(self, plot: "Plot", depth: float = 0, *, lane: Lane | None = None) -> None:
+    def __init__(self, plot: Plot, depth: float = 0, *, lane: Lane | None = None) -> None:
         super().__init__(plot, depth)
         self.x_values = self.y_values = NOTHING
         self._lane = lane

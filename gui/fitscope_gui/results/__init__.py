@@ -1,16 +1,18 @@
 """What a fit says beyond its curve: statistics, weighting, intervals, bands and readings."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
+lazy from PySide6.QtWidgets import QDialog
 
 from fitscope_gui.results.overlays import Overlays, add_band_menu, add_key_figures
 from fitscope_gui.results.summarizer import Summarizer
 from fitscope_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QDialog
+lazy from fitscope_gui.results.calculate import CalculatePanel
+lazy from fitscope_gui.results.intervals import IntervalsDialog
+lazy from fitscope_gui.results.residuals import ResidualsTab
+lazy from fitscope_gui.results.statistics import StatisticsPanel
+lazy from fitscope_gui.results.weighting import WeightingPanel
 
 
 def install(workspace: Workspace) -> None:
@@ -21,29 +23,19 @@ def install(workspace: Workspace) -> None:
     add_key_figures(workspace, summarizer)
 
     def statistics() -> QWidget:
-        from fitscope_gui.results.statistics import StatisticsPanel
-
         return StatisticsPanel(workspace, summarizer)
 
     def weighting() -> QWidget:
-        from fitscope_gui.results.weighting import WeightingPanel
-
         return WeightingPanel(session)
 
     def calculate() -> QWidget:
-        from fitscope_gui.results.calculate import CalculatePanel
-
         return CalculatePanel(summarizer)
 
     def residuals() -> QWidget:
-        from fitscope_gui.results.residuals import ResidualsTab
-
         return ResidualsTab(workspace)
 
     @cache
-    def dialog() -> "QDialog":
-        from fitscope_gui.results.intervals import IntervalsDialog
-
+    def dialog() -> QDialog:
         return IntervalsDialog(workspace, summarizer)
 
     def show_intervals() -> None:
@@ -60,8 +52,6 @@ def install(workspace: Workspace) -> None:
     ]
 
     def ask_for_unknowns() -> None:
-        from fitscope_gui.results.calculate import CalculatePanel
-
         shell.sections["Calculate"].reveal()
         if found := shell.findChild(CalculatePanel):
             found.x_at_y.box.setFocus()

@@ -39,5 +39,5 @@ class Frame:
     def last_iteration(self) -> int:
         return max((track.step.iteration for track in self.tracks), default=0)
 
-    def until(self, iteration: int) -> "Frame":
+    def until(self, iteration: int) -> Frame:
         return replace(self, tracks=tuple(replace(t, trace=t.trace.until(iteration)) for t in self.tracks))

@@ -1,7 +1,6 @@
 """The window's frame: menus, a toolbar and empty places, which features fill."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
@@ -22,7 +21,6 @@ from fitscope_gui.widgets.basic import column, panel, row, size_window, tooltip
 from fitscope_gui.widgets.folding import Lazy, Section
 from fitscope_gui.widgets.tab_order import follow_layout
 
-W = TypeVar("W", bound=QWidget)
 Shortcut = str | QKeySequence.StandardKey
 
 _MENUS = ("&File", "&Edit", "&Data", "&Model", "&Run", "&View", "&Help")
@@ -168,7 +166,7 @@ def _order(item: QAction | QWidget) -> int:
     return int(item.property("order") or 0)
 
 
-def insert(layout: QBoxLayout, order: int, widget: W, stretch: int = 0) -> W:
+def insert[W: QWidget](layout: QBoxLayout, order: int, widget: W, stretch: int = 0) -> W:
     """Puts a widget among the others of a layout, by its order."""
     widget.setProperty("order", order)
     others = (item.widget() for i in range(layout.count()) if (item := layout.itemAt(i)))

@@ -1,26 +1,22 @@
 """The views behind a verdict: the way to the better fit, and the check of the derivatives."""
 
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy from PySide6.QtWidgets import QDialog
 
 from fitscope.verdicts.explanation import can_explain
 from fitscope_gui.workspace import Workspace
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QDialog
+lazy from fitscope_gui.verdicts.derivatives import DerivativesDialog
+lazy from fitscope_gui.verdicts.why import WhyDialog
 
 
 def install(workspace: Workspace) -> None:
     @cache
-    def why_dialog() -> "QDialog":
-        from fitscope_gui.verdicts.why import WhyDialog
-
+    def why_dialog() -> QDialog:
         return WhyDialog(workspace)
 
     @cache
-    def derivatives_dialog() -> "QDialog":
-        from fitscope_gui.verdicts.derivatives import DerivativesDialog
-
+    def derivatives_dialog() -> QDialog:
         return DerivativesDialog(workspace)
 
     why = workspace.shell.add_command(
@@ -49,7 +45,7 @@ def install(workspace: Workspace) -> None:
     enable()
 
 
-def _present(dialog: "QDialog") -> None:
+def _present(dialog: QDialog) -> None:
     dialog.show()
     dialog.raise_()
     dialog.activateWindow()
