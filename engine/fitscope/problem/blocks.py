@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 lazy from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +18,9 @@ _ROWS_A_THREAD = 120_000
 _MOST_THREADS = 4
 """More would only wait for the interpreter's lock."""
 
+give_way: ContextVar[Callable[[], object]] = ContextVar("give_way", default=lambda: None)
+"""Called before each block, on every core. A window waits in it, to have a core for painting."""
+
 
 def over_blocks(work: Callable[[slice], Array], count: int, width: int) -> list[Array]:
     """`work` on each block of `count` rows, in order. It handles `width` numbers for each row.
@@ -25,11 +29,15 @@ def over_blocks(work: Callable[[slice], Array], count: int, width: int) -> list[
     """
     size = BLOCK_ROWS * max(1, min(_BLOCK_CELLS // (BLOCK_ROWS * width), _MOST_BLOCKS_JOINED))
     edges = sorted({*range(0, count, size), count - count % BLOCK_ROWS, count})
-    blocks = list(map(slice, edges, edges[1:]))
+    blocks, wait = list(map(slice, edges, edges[1:])), give_way.get()
 
     @np.errstate(all="ignore")
     def share(part: int) -> list[Array]:
-        return list(map(work, blocks[part * len(blocks) // threads : (part + 1) * len(blocks) // threads]))
+        answers = []
+        for rows in blocks[part * len(blocks) // threads : (part + 1) * len(blocks) // threads]:
+            wait()
+            answers.append(work(rows))
+        return answers
 
     threads = max(1, min(count // _ROWS_A_THREAD, _cores()))
     if threads == 1:

@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from fitscope.errors import Cancelled, InputError
+from fitscope.problem.blocks import give_way
 from fitscope.progress import Progress
 from fitscope_gui.core.turns import Turns
 
@@ -67,6 +68,7 @@ class Jobs(QObject):
                 raise Cancelled
             self.turns.wait()
 
+        give_way.set(self.turns.wait)
         try:
             self.turns.wait()
             self._ended.emit(job, job.work(progress), None)
