@@ -190,13 +190,11 @@ class _Rows:
     def footer_length(self, rows: Indices) -> int:
         """How many trailing rows are totals or settings."""
         widths = self.grid.widths[rows]
-        usual = np.flatnonzero(widths == np.bincount(widths).argmax())[-1]
-        if (
-            usual + 1 < len(rows)
-            and not self.filled[rows[usual] + 1]
-            and widths[usual + 1 :].min() > widths[usual]
-        ):
-            return int(len(rows) - usual - 1)  # a wider table after a blank line
+        if widths[-1] > widths.min():
+            after = np.flatnonzero(widths == np.bincount(widths).argmax())[-1] + 1
+            is_apart = after < len(rows) and not self.filled[rows[after - 1] + 1]
+            if is_apart and widths[after:].min() > widths[after - 1]:
+                return int(len(rows) - after)  # a wider table after a blank line
         tail = rows[1:][-_LONGEST_EDGE:].tolist()
         length = 0
         for row in reversed(tail):

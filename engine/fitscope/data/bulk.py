@@ -1,5 +1,7 @@
 """The fast reading of long text, by polars, which leaves the interpreter free for the window."""
 
+from contextlib import suppress
+
 import numpy as np
 lazy import polars as pl
 
@@ -22,52 +24,58 @@ from fitscope.data.times import MONTH
 _BINDING = rf'(?i)^(?:{MONTH}|[ap]m|#)$|["\s]'
 
 
-def read_bulk(
-    text: str, n_lines: int, separator: str, strings: dict[str, int], *, points: bool
-) -> Piece | None:
-    """The cells of whole lines, or None if they are too irregular for polars.
+def parsed(text: str, n_lines: int, separator: str, *, points: bool) -> pl.DataFrame | None:
+    """The cells of whole lines, or None if they are too irregular for polars. It may run on any thread.
 
     `points` says that the decimal mark is known to be a point, so that polars may read fractions too.
     """
     if not separator.isascii():
         return None
-    data = _single_spaced(text.encode()) if separator == SPACE else text.encode()
+    data, separator = (_tabbed(text.encode()), "\t") if separator == SPACE else (text.encode(), separator)
     width = data[: data.find(b"\n")].count(separator.encode()) + 1
     for dtype in (pl.Float64 if points else pl.Int64, pl.String):
-        try:
+        with suppress(pl.exceptions.PolarsError):
             schema = dict.fromkeys(map(str, range(width)), dtype)
             frame = pl.read_csv(data, has_header=False, separator=separator, schema=schema)
-        except pl.exceptions.PolarsError:
-            continue
-        if frame.height != n_lines:
-            return None
-        codes, values = np.empty((width, n_lines), dtype=np.uint8), np.empty((width, n_lines))
-        for index, series in enumerate(frame):
-            codes[index], values[index] = _texts(series, strings) if dtype is pl.String else _numbers(series)
-        # Between spaces, a gap or a label of several words moves the cells that follow it.
-        if separator == SPACE and not (_regular(codes) and _are_lone_words(frame, codes)):
-            return None
-        return Piece(codes, values, np.full(n_lines, width - (separator == SPACE and not codes[-1].any())))
+            return frame.rechunk() if frame.height == n_lines else None
     return None
+
+
+def piece_of(frame: pl.DataFrame, separator: str, strings: dict[str, int]) -> Piece | None:
+    n_lines, width = frame.shape
+    codes, values = np.empty((width, n_lines), dtype=np.uint8), np.empty((width, n_lines))
+    for index, series in enumerate(frame):
+        codes[index], values[index] = (
+            _texts(series, strings) if series.dtype == pl.String else _numbers(series)
+        )
+    # Between spaces, a gap or a label of several words moves the cells that follow it.
+    if separator == SPACE and not (_regular(codes) and _are_lone_words(frame, codes)):
+        return None
+    return Piece(codes, values, np.full(n_lines, width - (separator == SPACE and not codes[-1].any())))
 
 
 def _regular(codes: Codes) -> bool:
     filled = codes != EMPTY
-    return bool(((filled == filled[:, :1]) | ~filled[0]).all())
+    return bool(filled.all() or ((filled == filled[:, :1]) | ~filled[0]).all())
 
 
 def _are_lone_words(frame: pl.DataFrame, codes: Codes) -> bool:
     """Whether no label goes on in the next cell, starts a comment or is part of a date or a time."""
     is_text = codes == TEXT
-    words = (frame.to_series(int(i)).filter(is_text[i]).unique() for i in np.flatnonzero(is_text.any(axis=1)))
+    columns = (frame.to_series(int(i)).filter(is_text[i]) for i in np.flatnonzero(is_text.any(axis=1)))
+    words = (column.unique().str.strip_chars() for column in columns)
     return not (is_text[1:] & is_text[:-1]).any() and not any(w.str.contains(_BINDING).any() for w in words)
 
 
-def _single_spaced(data: bytes) -> bytes:
+def _tabbed(data: bytes) -> bytes:
+    """With a tab for the first space after each cell. Polars passes over the others."""
     characters = np.frombuffer(data.replace(b"\t", b" "), dtype=np.uint8)
-    kept = characters != ord(" ")
-    kept[1:] |= characters[:-1] > ord(" ")
-    return (characters if kept.all() else characters[kept]).tobytes()
+    ends = characters == ord(" ")
+    ends[1:] &= characters[:-1] > ord(" ")
+    ends[0] = False
+    shift = ends.view(np.uint8)
+    shift *= ord(" ") - ord("\t")
+    return bytes(np.subtract(characters, shift, out=shift).data)
 
 
 def _numbers(series: pl.Series) -> tuple[Codes, Array]:

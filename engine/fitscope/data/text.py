@@ -2,18 +2,22 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
 from io import StringIO
 from typing import TextIO
+lazy from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+lazy import polars as pl
 
 from fitscope.data import limits
 from fitscope.data.assembly import assemble
-from fitscope.data.bulk import read_bulk
+from fitscope.data.bulk import parsed, piece_of
 from fitscope.data.cells import COMMA, MAYBE_COMMA, POINT
-from fitscope.data.grid import Grid, Piece, join_pieces, read_rows
+from fitscope.data.grid import Grid, join_pieces, read_rows
 from fitscope.data.separators import choose_separator, is_unsplit
 from fitscope.data.settings import ImportSettings
 from fitscope.data.splitting import MAX_LINES_IN_CELL, split_lines
@@ -25,6 +29,7 @@ HEAD_CHARACTERS = 30_000
 CHUNK_CHARACTERS = 2_000_000
 BULK_FROM = 400_000
 """Shorter text is read sooner than polars is imported."""
+_READERS = 3
 _SAMPLE_LINES = 400
 _QUOTED_LINE = re.compile(r'^"((?:[^"\n]|"")*+)"$', re.MULTILINE)
 
@@ -120,21 +125,32 @@ def _check_is_table(lines: _Lines) -> None:
         raise InputError("It holds HTML, XML or JSON. Save it as CSV or as a workbook.")
 
 
+def _frames(lines: _Lines, separator: str, points: bool) -> Generator[pl.DataFrame | None]:
+    """What polars makes of each chunk after the first. It works a few ahead of the caller."""
+
+    def frame(index: int) -> pl.DataFrame | None:
+        return parsed(
+            lines.chunks[index], lines.starts[index + 1] - lines.starts[index], separator, points=points
+        )
+
+    later = range(1, len(lines.chunks))
+    if lines.size < BULK_FROM:
+        yield from (None for _ in later)
+        return
+    with ThreadPoolExecutor(_READERS) as pool:
+        yield from pool.map(frame, later, buffersize=2 * _READERS)
+
+
 def _read_grid(lines: _Lines, separator: str, decimal: str | None, progress: Progress) -> Grid:
     strings: dict[str, int] = {}
-    pieces: list[Piece] = []
-    points = False
-    for index, chunk in enumerate(lines.chunks):
-        progress(index / len(lines.chunks))
-        count, piece = lines.starts[index + 1] - lines.starts[index], None
-        if index and lines.size >= BULK_FROM:
-            piece = read_bulk(chunk, count, separator, strings, points=points)
-        pieces.append(piece or read_rows(split_lines(lines.of_chunk(index), separator), strings))
-        if index == 0:
-            seen = set(pieces[0].codes[:, count // 2 :].ravel().tolist())
-            points = (
-                decimal != "," and not seen & {COMMA, MAYBE_COMMA} and (POINT in seen or separator == ",")
-            )
+    pieces = [read_rows(split_lines(lines.of_chunk(0), separator), strings)]
+    seen = set(pieces[0].codes[:, lines.starts[1] // 2 :].ravel().tolist())
+    points = decimal != "," and not seen & {COMMA, MAYBE_COMMA} and (POINT in seen or separator == ",")
+    with closing(_frames(lines, separator, points)) as frames:
+        for index, frame in enumerate(frames, 1):
+            progress(index / len(lines.chunks))
+            piece = None if frame is None else piece_of(frame, separator, strings)
+            pieces.append(piece or read_rows(split_lines(lines.of_chunk(index), separator), strings))
 
     @lru_cache(maxsize=1000)
     def cells(row: int) -> list[str]:
