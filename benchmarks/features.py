@@ -7,7 +7,7 @@ robust, and for many data sets few and many. The ways are window, api and comman
 all are timed.
 
 A cell gives seconds, as window / API / command, with the window's longest stall in ms in brackets. The
-command's time is a whole process, the reading and the fit included. Work is cancelled after 20 s.
+command's time is a whole process, the reading and the fit included. Work is cancelled after 60 s.
 """
 
 import math
@@ -25,7 +25,7 @@ from fitscope.project.document import Document
 from fitscope.project.setup import Setup
 from window import Watch, load, open_window, wait, wait_until
 
-PATIENCE = 20
+PATIENCE = 60
 WAYS = ("window", "api", "command")
 
 

@@ -1,7 +1,7 @@
 """The errors and verdicts of a global fit."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, islice
 
@@ -45,6 +45,7 @@ def conclude(solution: Solution, is_checked: bool, progress: Progress) -> tuple[
     for problem, part, check, own in zip(
         coupled.problems, coupled.parts, solution.checks, errors, strict=True
     ):
+        progress(1.0)
         judgement = _judge_set(on_shared, check)
         own |= dict.fromkeys([*loose, *(check.judgement.undetermined if check else ())], math.inf)
         step = Step(problem, 0, Point(np.append(part.own, coupled.values), part.rss))
@@ -58,21 +59,27 @@ def conclude(solution: Solution, is_checked: bool, progress: Progress) -> tuple[
     return rows, Judgement(troubled[0], headline, evidence)
 
 
+def _watched[Item](items: Iterable[Item], progress: Progress) -> Iterator[Item]:
+    for item in items:
+        progress(1.0)
+        yield item
+
+
 def _errors(coupled: Coupled, progress: Progress) -> tuple[list[dict[str, float]], float]:
     """Each set's standard errors, in which those of the shared values have their part; and the variance."""
     points = [np.append(part.own, coupled.values) for part in coupled.parts]
     scatters = list(map(Scatter, coupled.problems, points))
     plain = [replace(scatter.informative(), scale_errors=False) for scatter in scatters]
-    wholes = []
-    for problem, values in zip(plain, points, strict=True):
-        progress(1.0)
-        wholes.append(Linearization.of_root(problem.linearize(values).root))
+    pairs = _watched(zip(plain, points, strict=True), progress)
+    wholes = [Linearization.of_root(problem.linearize(values).root) for problem, values in pairs]
     variance = 0.0
     for scatter, whole in zip(scatters, wholes, strict=True):
         share = scatter.problem.n_points / coupled.n_points
         variance += share * scatter.variances(whole.rss, share * coupled.degrees_of_freedom).parameters
     errors = []
-    for problem, values, informed in zip(plain, points, _informed(wholes, len(coupled.values)), strict=True):
+    for problem, values, informed in zip(
+        plain, points, _informed(wholes, len(coupled.values), progress), strict=True
+    ):
         progress(1.0)
         reported = problem.curve.reported
         found = Uncertainty(problem, values, informed).of_expressions(list(reported.values()))
@@ -81,17 +88,23 @@ def _errors(coupled: Coupled, progress: Progress) -> tuple[list[dict[str, float]
     return errors, variance
 
 
-def _informed(wholes: Sequence[Linearization], count: int) -> list[Linearization]:
+def _informed(wholes: Sequence[Linearization], count: int, progress: Progress) -> list[Linearization]:
     """Each set's linearization, with rows added for all that the other sets say of the shared values."""
     size = len(wholes[0].gradient) - count
-    roots = [reduced_root(whole, np.ones(size, dtype=bool)) for whole in wholes]
+    roots = [reduced_root(whole, np.ones(size, dtype=bool)) for whole in _watched(wholes, progress)]
     before, after = (
-        list(accumulate(order, lambda a, b: triangle(np.vstack([a, b])), initial=np.zeros((1, count + 1))))
+        list(
+            accumulate(
+                _watched(order, progress),
+                lambda a, b: triangle(np.vstack([a, b])),
+                initial=np.zeros((1, count + 1)),
+            )
+        )
         for order in (roots[:-1], roots[:0:-1])
     )
     return [
         Linearization.of_root(np.vstack([whole.root, np.pad(np.vstack(others), ((0, 0), (size, 0)))]))
-        for whole, *others in zip(wholes, before, reversed(after), strict=True)
+        for whole, *others in zip(_watched(wholes, progress), before, reversed(after), strict=True)
     ]
 
 
