@@ -150,7 +150,8 @@ class Viewport:
         across, down = self.pixels(
             to_axis(np.append(x[close], at[0]), self.log_x), to_axis(np.append(y[close], at[1]), self.log_y)
         )
-        distances = np.nan_to_num(np.hypot(across[:-1] - across[-1], down[:-1] - down[-1]), nan=np.inf)
+        distances = np.hypot(across[:-1] - across[-1], down[:-1] - down[-1])
+        distances[np.isnan(distances)] = np.inf
         return int(close[distances.argmin()]) if (distances <= reach).any() else None
 
 

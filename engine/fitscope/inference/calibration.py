@@ -145,7 +145,8 @@ def _brackets(side: Array) -> tuple[Indices, Indices]:
 
 def _crossings(query: int, y: float, grid: Array, band: Band, data: tuple[float, float]) -> list[_Crossing]:
     lefts, rights = _brackets(np.sign(band.y - y))
-    away = np.maximum(np.maximum(data[0] - grid[rights], grid[lefts] - data[1]), 0.0)
+    below, above = data[0] - grid[rights], grid[lefts] - data[1]
+    away = np.maximum(below, above).clip(0.0)
     nearest = np.lexsort((lefts, away))[: 3 * MAX_SOLUTIONS]
     outside = np.flatnonzero(~((band.low <= y) & (y <= band.high)))
     crossings = []
@@ -170,7 +171,8 @@ def _refine(
     solution, low, high = np.array([crossing[1:] for crossing in crossings]).transpose(1, 2, 0)
     before, after = curve(solution) - y
     x = _bisect(lambda x: np.sign(curve(x) - y) == np.sign(before), solution[0], solution[1], 52, progress)
-    size = np.maximum(np.abs(y), np.maximum(np.abs(before), np.abs(after)))
+    beside = np.maximum(abs(before), abs(after))
+    size = np.maximum(abs(y), beside)
     is_root = np.abs(curve(x) - y) <= 1e-6 * size
 
     def contains(x: Array) -> Mask:

@@ -48,7 +48,8 @@ class Chart:
 
 def heights(loss: Array | Sequence[float] | float) -> Array:
     """The decimal logarithm, which is finite for a loss of zero too."""
-    return np.asarray(np.log10(np.maximum(loss, _TINY)))
+    positive = np.maximum(loss, _TINY)
+    return np.asarray(np.log10(positive))
 
 
 def shading(loss: Array) -> tuple[Array, Array]:

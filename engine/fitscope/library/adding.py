@@ -109,7 +109,8 @@ def _size_at(setup: Setup, x: float, y: float) -> tuple[float, float]:
 def _width(offsets: Array, is_low: Mask) -> float:
     """Twice the distance to the nearer side on which the data stay low. The other may hold a neighbour."""
     span = float(offsets[-1] - offsets[0])
-    stays_low = is_low & np.where(offsets < 0, np.append(True, is_low[:-1]), np.append(is_low[1:], True))
+    before, after = np.append(True, is_low[:-1]), np.append(is_low[1:], True)
+    stays_low = is_low & np.where(offsets < 0, before, after)
     if stays_low[np.argmin(np.abs(offsets))] or not stays_low.any():
         return span / 10
     return 2 * float(np.abs(offsets[stays_low]).min())

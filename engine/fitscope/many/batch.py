@@ -58,7 +58,9 @@ class Batch:
         if entry.rows is not None and self.selection.group in data.table.names:
             labels, fitted = (d.table.column(self.selection.group).values for d in (data, whole))
             elsewhere = whole.excluded if np.array_equal(labels, fitted, equal_nan=True) else False
-            data = replace(data, excluded=np.where(labels == fitted[entry.rows[0]], data.excluded, elsewhere))
+            is_shown = labels == fitted[entry.rows[0]]
+            excluded = np.where(is_shown, data.excluded, elsewhere)
+            data = replace(data, excluded=excluded)
         return replace(setup, dataset=data)
 
     def brought_up_to_date(self, setup: Setup) -> Self:

@@ -45,7 +45,9 @@ def unpinned(problem: Problem, values: Array, gram: Array) -> Mask:
 
 def lengths(steps: Array, gram: Array) -> Array:
     """How far each member's step moves its residuals."""
-    return np.asarray(np.sqrt(np.abs(np.vecdot(steps, np.vecdot(gram[:, :-1, :-1], steps[:, None, :])))))
+    pulls: Array = np.vecdot(gram[:, :-1, :-1], steps[:, None, :])
+    squares: Array = np.vecdot(steps, pulls)
+    return np.sqrt(abs(squares))
 
 
 def _scaled(gram: Array, moving: Mask | bool) -> tuple[Array, Array, Array]:
@@ -126,7 +128,8 @@ class Descent:
 
     @property
     def rss(self) -> Array:
-        return np.asarray(np.fmin(self.gram[:, -1, -1], np.inf))
+        losses: Array = self.gram[:, -1, -1]
+        return np.fmin(losses, np.inf)
 
     def step(self, tolerance: float) -> None:
         """Moves the live members, and settles those that were promised under `tolerance` of their rss."""

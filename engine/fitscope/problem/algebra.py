@@ -34,5 +34,7 @@ def gram_of(system: Array) -> Array:
     # On a few long rows, one dot product for each pair takes half the time of a matrix product.
     gram = np.empty((*system.shape[:-1], rows))
     for i in range(rows):
-        gram[..., i:, i] = np.vecdot(system[..., i:, :], system[..., i, None, :], out=gram[..., i, i:])
+        later, row, out = system[..., i:, :], system[..., i, None, :], gram[..., i, i:]
+        np.vecdot(later, row, out=out)
+        gram[..., i:, i] = out
     return gram

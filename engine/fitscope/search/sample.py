@@ -89,7 +89,8 @@ def _runs(weighted: Array, weights: Array | None, size: int) -> Indices:
         # Averaging does a straight line no harm, so only the part of a step that the trend misses counts.
         gain = (step - np.gradient(joint, edge_order=2) / 2) ** 2 / (1 / totals[left] + 1 / totals[right])
         # A cut is of use only with the coarser cuts around it, so those inherit its gain.
-        gain = np.maximum(gain, np.maximum(inherited[left], inherited[right]))
+        finer: Array = np.maximum(inherited[left], inherited[right])
+        gain = np.maximum(gain, finer)
         cuts.append(firsts[right])
         gains.append(gain)
         sums, totals = (np.append(a[left] + a[right], a[pairs:]) for a in (sums, totals))
